@@ -25,7 +25,7 @@ from sdtref.trials.cells import Grouping, Names
 from sdtref.trials.labels import Labels
 from sdtref.trials.level_counts import read_level_counts
 from sdtref.trials.levels import Levels
-from sdtref.trials.responses import Responses, RightOrWrong, YesOrNo
+from sdtref.trials.responses import YesOrNo, two_answers
 from sdtref.trials.row_roles import read_trials
 from sdtref.trials.tally import column_name
 
@@ -129,7 +129,19 @@ def analyze_levels(
     grouping = Grouping.of(participant, by, None, None, item, covariates, missing_covariate)
     grouping = _apart_from(level, grouping)
     if successes is None and n_trials is None:
-        responses = _responses(guess in WHICH_WAY, correct, right, wrong, response, yes, no)
+        responses = two_answers(
+            correct, response, as_answers=False, right=right, wrong=wrong, yes=yes, no=no
+        )
+        if responses is None:
+            raise ValueError(
+                "Pass correct= for forced choice, response= with yes= for a “which way?” task, or "
+                "successes= with n_trials= for counts."
+            )
+        if correct is not None and guess in WHICH_WAY:
+            raise ValueError(
+                'guess="lapse" is for the proportion of one response: pass response= with yes=. '
+                "For the proportion correct, guess is the chance rate, such as 0.5."
+            )
         counts = read_trials(frame, grouping, levels, responses, missing, blank)
     elif successes is None or n_trials is None or correct or response:
         raise ValueError("For counts, pass successes= and n_trials=, and no correct= or response=.")
@@ -140,31 +152,6 @@ def analyze_levels(
     curve = Psychometric.of(rates, lapse, max_lapse, shape, **switches).aimed(performance)
     given = 0.0 if is_column or curve.which_way else float(guess)
     return Study._of(counts, _design(PsychometricFit, curve, levels, given), confidence_level)
-
-
-def _responses(
-    which_way: bool,
-    correct: str | None,
-    right: Labels,
-    wrong: Labels,
-    response: str | None,
-    yes: Labels,
-    no: Labels,
-) -> Responses:
-    if correct is not None and yes is None and no is None:
-        if which_way:
-            raise ValueError(
-                'guess="lapse" is for the proportion of one response: pass response= with yes=. '
-                "For the proportion correct, guess is the chance rate, such as 0.5."
-            )
-        columns = (correct,) if response is None else (correct, response)
-        return RightOrWrong(columns=columns, right=right, wrong=wrong, as_answers=False)
-    if correct is None and response is not None and yes is not None:
-        return YesOrNo(columns=(response,), yes=yes, no=no)
-    raise ValueError(
-        "Pass correct= for forced choice, response= with yes= for a “which way?” task, or "
-        "successes= with n_trials= for counts."
-    )
 
 
 @guarded

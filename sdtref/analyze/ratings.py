@@ -9,10 +9,9 @@ from sdtref.core.guard import guarded
 from sdtref.designs.ratings.design import TrialModel, rating_design
 from sdtref.designs.ratings.meta_d import Answer, Padding
 from sdtref.groups.study import Study
-from sdtref.trials.accuracy_and_confidence import AccuracyAndConfidence
 from sdtref.trials.cells import Grouping, Names
 from sdtref.trials.labels import Labels
-from sdtref.trials.responses import Responses, RightOrWrong
+from sdtref.trials.responses import Responses, two_answers
 from sdtref.trials.row_roles import MissingStimulus, Stimuli, read_trials
 from sdtref.trials.scales import AnswerAndConfidence, Quantiles, Ratings, steps_of
 
@@ -124,6 +123,9 @@ def analyze_ratings(
     @dorfman1969; @maniscalco2012.
     """
     design, steps = rating_design(model, padding, answer), steps_of(scale, bins)
+    answers = two_answers(
+        correct, response, as_answers=True, right=right, wrong=wrong, yes=yes, no=no
+    )
     responses: Responses
     by_quantiles = isinstance(steps, Quantiles)
     if rating is not None and all(x is None for x in (response, confidence, yes, no, correct)):
@@ -133,23 +135,10 @@ def analyze_ratings(
                 "one rating do not keep. Pass bins=[...] with that point as the middle edge."
             )
         responses = Ratings(columns=(rating,), steps=steps, depends_on_person=by_quantiles)
-    elif correct is not None and confidence is not None and (rating, yes, no) == (None,) * 3:
-        keys = () if response is None else (response,)
-        responses = AccuracyAndConfidence(
-            columns=(correct, confidence, *keys),
-            steps=steps,
-            depends_on_person=by_quantiles,
-            yes=None,
-            no=None,
-            accuracy=RightOrWrong(columns=(correct,), right=right, wrong=wrong, as_answers=True),
-        )
-    elif (rating, correct) == (None, None) and response and confidence and yes is not None:
+    elif answers and confidence and rating is None:
+        columns = (*answers.columns, confidence)
         responses = AnswerAndConfidence(
-            columns=(response, confidence),
-            steps=steps,
-            depends_on_person=by_quantiles,
-            yes=yes,
-            no=no,
+            columns=columns, answer=answers, steps=steps, depends_on_person=by_quantiles
         )
     else:
         raise ValueError(

@@ -14,8 +14,9 @@ from sdtref.formulas.designs.arguments import Rule
 from sdtref.groups.study import Study
 from sdtref.trials.cells import Grouping, Names
 from sdtref.trials.labels import Labels
-from sdtref.trials.responses import Responses, RightOrWrong, YesOrNo
+from sdtref.trials.responses import two_answers
 from sdtref.trials.row_roles import MissingStimulus, Stimuli, read_trials
+from sdtref.trials.tally import column_name
 
 
 @guarded
@@ -128,12 +129,10 @@ def analyze_trials(
     @macmillan2005; @green1966.
     """
     chosen = two_by_two_design(design, rule, correction)
-    responses: Responses
-    if correct is not None and yes is None and no is None:
-        responses = _accuracy(correct, response, right, wrong, as_answers=True)
-    elif correct is None and response is not None and yes is not None:
-        responses = YesOrNo(columns=(response,), yes=yes, no=no)
-    else:
+    responses = two_answers(
+        correct, response, as_answers=True, right=right, wrong=wrong, yes=yes, no=no
+    )
+    if responses is None:
         raise ValueError(
             "Pass response= with yes=, or, if only right and wrong were saved, correct= with "
             "right=."
@@ -211,14 +210,10 @@ def analyze_choices(
     @macmillan2005; @brockhoff2010.
     """
     chosen = ChoiceDesign(name=design, m=m, rule=rule, correction=correction)
-    responses = _accuracy(correct, response, right, wrong, as_answers=False)
+    responses = two_answers(
+        column_name(correct), response, as_answers=False, right=right, wrong=wrong
+    )
+    assert responses is not None
     grouping = Grouping.of(participant, by, None, None, item, covariates, missing_covariate)
     counts = read_trials(frame, grouping, None, responses, missing, blank)
     return Study._of(counts, chosen, confidence_level)
-
-
-def _accuracy(
-    correct: str, response: str | None, right: Labels, wrong: Labels, *, as_answers: bool
-) -> Responses:
-    columns = (correct,) if response is None else (correct, response)
-    return RightOrWrong(columns=columns, right=right, wrong=wrong, as_answers=as_answers)

@@ -108,6 +108,12 @@ def single(values: FloatArray, name: str) -> float:
     return float(values)
 
 
+def number(value: ArrayLike, name: str) -> float:
+    """One finite number."""
+    x = real(value, name)
+    return single(require(name, x, np.isinf(x), "finite"), name)
+
+
 def at_most(counts: FloatArray, name: str, limit: int) -> FloatArray:
     """Checked counts that set how much work is done, unless one is over its limit."""
     return require(name, counts, counts > limit, f"at most {limit:,}")
@@ -145,3 +151,15 @@ def choice(value: Option, name: str, options: Collection[str]) -> Option:
         listed = ", ".join(f'"{option}"' for option in options)
         raise ValueError(f"{name} must be one of {listed}, but got {value!r}.")
     return value
+
+
+def optional(value: str | None, name: str, options: Collection[str] = ("exclude",)) -> str | None:
+    """One of a fixed set of names, or None."""
+    return None if value is None else choice(value, name, options)
+
+
+def flag(value: Any, name: str, fix: str = "") -> bool:
+    """True or False."""
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, but got {value!r}. {fix}".rstrip())
+    return bool(value)

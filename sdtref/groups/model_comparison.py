@@ -34,7 +34,7 @@ _MODELS = (
 def compare_models(outcome: Outcome, where: Where, method: Method) -> GroupTable:
     """Each rival of the study's design, with the best by AIC first."""
     counts, rivals = outcome.counts, rival_designs(outcome.design)
-    if set(counts.grouping.roles.values()) - {"both"}:
+    if counts.grouping.shared:
         raise ValueError(
             "compare_models() needs each condition to have its own trials. Analyse one level of "
             "signal_by or noise_by at a time."

@@ -51,11 +51,13 @@ class Outcome(NamedTuple):
     def procedure(self, cells: IntArray) -> str:
         """The sentences on some cells' data, and on how their own values were estimated."""
         own = self.results[cells if self.counts.cells.keys else 0]
-        is_shared = len(set(self.counts.grouping.roles.values()) - {"both"}) > 0
+
         each = "In those figures for cells, shared trials count in every cell that uses them."
         unit = self.counts.unit()
         return apa.sentences(
-            self.counts.described(cells), own._procedure(unit), each if is_shared else ""
+            self.counts.described(cells),
+            own._procedure(unit),
+            each if self.counts.grouping.shared else "",
         )
 
     def method(self, asked: Method | None) -> Method:

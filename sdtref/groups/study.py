@@ -150,7 +150,7 @@ class Study(RowAccount, Result):
 
     def _summarized(self, measures: Measures, where: Where, method: Method | None) -> Summary:
         """The means of some measures, by default the main ones that can differ between cells."""
-        shared = set(self._counts.grouping.roles.values()) - {"both"}
+        shared = self._counts.grouping.shared
         main = [self.results._measure(name) for name in self.results._main]
         usual = [m.name for m in main if shared <= set(m.across) and not (m.unbiased and method)]
         outcomes = [

@@ -242,8 +242,7 @@ def _pairing(
     results: Sequence[Analysis] | Analysis, paired: bool | None, measure: str | None
 ) -> Pairing | None:
     """Check that the results are of one kind, and ask that kind how they are related."""
-    if paired not in (None, True, False):
-        raise ValueError(f"paired must be True or False, but got {paired!r}.")
+    paired = None if paired is None else check.flag(paired, "paired")
     if isinstance(results, Analysis):
         results = _apart(results) if paired else [results]
     kinds = {type(result) for result in results}

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from sdtref.core import check
@@ -61,8 +60,8 @@ def plot_distributions(
     ['Correct rejections', 'False alarms', 'Misses', 'Hits']
     ```
     """
-    mean = _finite(d_prime, "d_prime")
-    cut = mean / 2 + _finite(criterion, "criterion")
+    mean = check.number(d_prime, "d_prime")
+    cut = mean / 2 + check.number(criterion, "criterion")
     sd = check.single(check.positive(sd, "sd"), "sd")
     ax = axes_or_new(ax)
     ends = min(-3.5, mean - 3.5 * sd, cut - 0.5), max(3.5, mean + 3.5 * sd, cut + 0.5)
@@ -249,7 +248,7 @@ def _shapes(
     if (result is None) == (d_prime is None):
         raise ValueError("Pass either a result or d_prime=..., and not both.")
     if d_prime is not None:
-        hit_rates = roc_hit_rate(grid, _finite(d_prime, "d_prime"), sd=sd)
+        hit_rates = roc_hit_rate(grid, check.number(d_prime, "d_prime"), sd=sd)
         return {"": RocShapes(np.empty((2, 0)), np.array([grid, hit_rates]))}
     if not isinstance(result, HasRocs):
         raise ValueError(
@@ -317,8 +316,3 @@ def _draw_rivals(
         ax.plot(*points, color=own if colour is None else colour, gid=name, **look)
         if label not in ax.get_legend_handles_labels()[1]:
             ax.plot([], [], color=own if colour is None else ink(ax), label=label, **look)
-
-
-def _finite(value: ArrayLike, name: str) -> float:
-    x = check.real(value, name)
-    return check.single(check.require(name, x, np.isinf(x), "finite to be drawn"), name)

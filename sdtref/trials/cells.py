@@ -8,7 +8,7 @@ import numpy as np
 from sdtref.core.arrays import BoolArray, IntArray
 from sdtref.trials.keys import Key, distinct_rows, key_of
 from sdtref.trials.labels import Labels, as_list, listed
-from sdtref.trials.naming import Naming, phrase
+from sdtref.trials.naming import Naming
 from sdtref.trials.tally import Tally, column_name
 
 Names = str | Sequence[str] | None
@@ -59,6 +59,11 @@ class Grouping(NamedTuple):
     def having(self, role: str) -> list[str]:
         """The columns of one role."""
         return [name for name in self.roles if self.roles[name] == role]
+
+    @property
+    def shared(self) -> set[str]:
+        """The classes that have conditions of their own, whose levels share the other's trials."""
+        return set(self.roles.values()) - {"both"}
 
     def columns(self) -> list[str]:
         """Every column that has to be counted."""
@@ -214,11 +219,6 @@ class Cells:
         keys = {name: self.keys[name] for name in names}
         rows = {name: key.tally_rows[key.codes[cells]] for name, key in keys.items()}
         return self._tally.frame(rows, {name: np.array(c) for name, c in columns.items()})
-
-
-def in_words(columns: Sequence[str], levels: Sequence[str]) -> str:
-    """One condition, for a sentence, in the frame's own words."""
-    return phrase(list(map(Naming, columns)), levels)
 
 
 def require_one_role(names: Sequence[str]) -> None:

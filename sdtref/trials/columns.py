@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sdtref.core import check
 from sdtref.core.arrays import BoolArray, FloatArray, IntArray
 from sdtref.text import apa
 from sdtref.trials.labels import (
@@ -61,10 +62,10 @@ class Column:
     def looks_blank(self) -> BoolArray:
         """For each row, whether its value would be blank if no class named it."""
         if len(self.values) > MOST_LABELS:
-            return np.isnan(self.numbers(np.zeros(len(self.codes), dtype=bool)))
+            return np.isnan(self.numbers(rows=False))
         return np.array(list(map(self.is_blank, self.labels)), dtype=bool)[self.codes]
 
-    def numbers(self, rows: BoolArray, advice: str = _CODES) -> FloatArray:
+    def numbers(self, rows: BoolArray | bool = True, advice: str = _CODES) -> FloatArray:
         """Each row's number, or NaN for a blank. Anything else among `rows` is refused."""
         numbers, is_text = np.full(len(self.values), np.nan), np.zeros(len(self.values), dtype=bool)
         for code, value in enumerate(self.values):
@@ -73,15 +74,22 @@ class Column:
                 numbers[code] = number
             else:
                 is_text[code] = not self.is_blank(canonical(value))
-        if np.any(bad := rows & is_text[self.codes]):
-            raise ValueError(
-                f"Column {self.name!r} must hold numbers, but holds {self.contents(bad)}. Tell the "
-                "reader of the file about any decimal comma or thousands mark, and take out rows "
-                f"that are not data. {advice}".rstrip()
-            )
+        fix = (
+            ". Tell the reader of the file about any decimal comma or thousands mark, and take out "
+            f"rows that are not data. {advice}"
+        )
+        self.refuse(rows & is_text[self.codes], fix.rstrip(), "must hold numbers, but holds")
         codes = np.array([as_number(code) for code in self.blank_codes], dtype=float)
         numbers[np.isin(numbers, codes)] = np.nan
         return numbers[self.codes]
+
+    def whole_numbers(self) -> FloatArray:
+        """Each row's count, or NaN for a blank."""
+        values = self.numbers(advice="")
+        # One value at a time, since an index into the tally would mean nothing to the user.
+        for bad in values[(values < 0) | (values % 1 > 0) | np.isinf(values)][:1]:
+            check.count(bad, f"Column {self.name!r}")
+        return values
 
     def found(self, rows: BoolArray) -> list[Any]:
         """The values in `rows`, one for each label, in a stable order."""
@@ -95,6 +103,15 @@ class Column:
             (-totals[code], repr(self.values[code]), code) for code in totals.nonzero()[0]
         )
         return listed(pairs, lambda p: f"{typed(self.values[p[2]])} ({apa.counted(-p[0], 'row')})")
+
+    def refuse(self, rows: BoolArray, advice: str, problem: str = "holds") -> None:
+        """Raise if there are any such `rows`. Their contents stand between the two texts."""
+        if rows.any():
+            raise ValueError(f"Column {self.name!r} {problem} {self.contents(rows)}{advice}")
+
+    def require_in_answered(self, orphans: BoolArray, advice: str) -> None:
+        """Refuse the rows that have a response, but a blank here."""
+        self.refuse(orphans, f". {advice}", "is blank in rows that have a response:")
 
     def classify(self, classes: Mapping[str, Labels]) -> IntArray:
         """Each row's position in `classes`, or `BLANK` or `UNKNOWN`."""

@@ -29,11 +29,8 @@ def read_counts(frame: Any, grouping: Grouping, sources: Mapping[str, str | int 
     named: dict[str, Any] = {n: x for n, x in sources.items() if x is not None and n not in fixed}
     require_one_role([*grouping.columns(), *(named[n] for n in named if n not in totals)])
     tally = Tally(frame, [*grouping.columns(), *named.values()])
-    everywhere = np.ones(len(tally.counts), dtype=bool)
-    values = {
-        argument: tally.column(name).numbers(everywhere, "") for argument, name in named.items()
-    }
-    table = np.stack([_row_of(names, values, fixed, named) for names in _ARGUMENTS], axis=1)
+    values = {argument: tally.column(name).whole_numbers() for argument, name in named.items()}
+    table = np.stack([_row_of(names, values, fixed) for names in _ARGUMENTS], axis=1)
 
     rows = np.flatnonzero(~np.isnan(table).all((1, 2)))
     if not rows.size:
@@ -48,23 +45,15 @@ def read_counts(frame: Any, grouping: Grouping, sources: Mapping[str, str | int 
 
 
 def _row_of(
-    names: tuple[str, str, str],
-    values: dict[str, FloatArray],
-    fixed: Mapping[str, Any],
-    columns: Mapping[str, str],
+    names: tuple[str, str, str], values: dict[str, FloatArray], fixed: Mapping[str, Any]
 ) -> FloatArray:
     """One class's "no" and "yes" counts in each row."""
-    counts = {name: values[name] for name in names if name in values}
-    # One value at a time, since a place in the tally would mean nothing to the user.
-    for name, own in counts.items():
-        for bad in own[(own < 0) | (own % 1 > 0) | np.isinf(own)][:1]:
-            check.count(bad, f"Column {columns[name]!r}")
     yes_name, no_name, total_name = names
-    yes = counts[yes_name]
-    if no_name in counts:
-        no = counts[no_name]
+    yes = values[yes_name]
+    if no_name in values:
+        no = values[no_name]
     else:
-        total = counts.get(total_name, check.count(fixed.get(total_name, 0), total_name))
+        total = values.get(total_name, check.count(fixed.get(total_name, 0), total_name))
         no = total - yes
         for bad in yes[no < 0][:1]:
             check.refuse(yes_name, bad, True, f"at most {total_name}")

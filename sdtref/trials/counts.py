@@ -10,7 +10,7 @@ from sdtref.text import apa, markup
 from sdtref.trials.cells import CLASSES, Cells, Grouping
 from sdtref.trials.columns import BLANK
 from sdtref.trials.covariates import Covariates, read_covariates
-from sdtref.trials.keys import Key, key_of
+from sdtref.trials.keys import Key, named_key
 from sdtref.trials.labels import typed, written
 from sdtref.trials.tally import Tally
 
@@ -91,7 +91,8 @@ class Counts(NamedTuple):
             own = (column[counted] for column in (cells.pool_of_row, kind, tally.counts))
             covariates = Covariates.of(grouping.covariates, x[counted], *own)
         if grouping.item or grouping.covariates:
-            item = _item_codes(tally, grouping, counted) if grouping.item else 0 * kind + BLANK
+            name = grouping.item
+            item = named_key(tally.column(name), counted).codes if name else 0 * kind + BLANK
             columns = cells.pool_of_row, item, stimuli.codes, responses.codes, tally.counts
             rows = Items(*(column[counted] for column in columns))
         return cls(
@@ -245,14 +246,3 @@ class Counts(NamedTuple):
 
 def _share(n: int, total: int) -> str:
     return f"{100 * n / total:.1f}%" if n / total >= 0.0005 else "under 0.1%"
-
-
-def _item_codes(tally: Tally, grouping: Grouping, counted: BoolArray) -> IntArray:
-    column = tally.column(str(grouping.item))
-    key = key_of(column, counted)
-    if np.any(unnamed := counted & key.blank()):
-        raise ValueError(
-            f"Every trial needs an item, but column {column.name!r} holds "
-            f"{column.contents(unnamed)}. Name those items, or leave out item=."
-        )
-    return key.codes

@@ -65,8 +65,7 @@ def read_covariates(
     columns: list[Column], kind: IntArray, counted: BoolArray, policy: str | None
 ) -> tuple[FloatArray, BoolArray]:
     """Each row's numbers, and the `counted` rows that lack one which others of their class have."""
-    if policy is not None:
-        check.choice(policy, "missing_covariate", ["exclude"])
+    check.optional(policy, "missing_covariate")
     if len(columns) > MOST_COVARIATES:
         raise ValueError(f"A study may have {MOST_COVARIATES} covariates, but got {len(columns)}.")
     advice = "For a category, use by=, or code two categories as 0 and 1."

@@ -95,6 +95,17 @@ def key_of(column: Column, rows: BoolArray, *, of_people: bool = False) -> Key:
     return Key(column.name, levels, len(named), rank[column.codes], tally_rows, bool(place), naming)
 
 
+def named_key(column: Column, rows: BoolArray, *, of_people: bool = False) -> Key:
+    """The same for a column in which none of `rows` may be blank."""
+    key = key_of(column, rows, of_people=of_people)
+    advice = (
+        ". Fill those cells, or take the rows out of the frame. If a word such as NA or None is "
+        "meant as a name, rename it."
+    )
+    column.refuse(rows & key.blank(), advice, "is blank in rows that hold data:")
+    return key
+
+
 def distinct_rows(columns: Sequence[IntArray], n_rows: Any) -> tuple[IntArray, IntArray]:
     """In sorted order, one row for each combination of codes; and each row's combination."""
     combined = np.zeros(n_rows, dtype=np.int64)
@@ -120,10 +131,10 @@ def _refuse_twins(column: Column, rows: BoolArray, spellings: dict[str, list[int
         likeness = text.lstrip("0") if text.isdigit() else folded(text)
         if (twin := first_with.setdefault(likeness, text)) != text:
             both = rows & np.isin(column.codes, spellings[twin] + codes)
-            raise ValueError(
-                f"Column {column.name!r} holds {column.contents(both)}, which differ only in "
-                "letter case or leading zeros. If they are one group, spell them alike in the "
-                "frame. If they are two, rename one."
+            column.refuse(
+                both,
+                ", which differ only in letter case or leading zeros. If they are one group, spell "
+                "them alike in the frame. If they are two, rename one.",
             )
 
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from sdtref.core import check
-from sdtref.core.arrays import FloatArray
 from sdtref.trials.cells import Grouping, require_one_role
 from sdtref.trials.counts import Coded, Counts
 from sdtref.trials.levels import Levels
@@ -19,9 +18,9 @@ def read_level_counts(
     names = [successes, *([n_trials] if isinstance(n_trials, str) else [])]
     require_one_role([*grouping.columns(), levels.column, *names])
     tally = Tally(frame, [*grouping.columns(), *levels.columns, *names])
-    yes = _counts(tally, successes)
+    yes = tally.column(successes).whole_numbers()
     if isinstance(n_trials, str):
-        n = _counts(tally, n_trials)
+        n = tally.column(n_trials).whole_numbers()
     else:
         fixed = check.single(check.count(n_trials, "n_trials"), "n_trials")
         n = np.where(np.isnan(yes) & tally.column(levels.column).looks_blank(), np.nan, fixed)
@@ -40,11 +39,3 @@ def read_level_counts(
     kind, orphans = levels.read(tally, grouping, everywhere)
     gaps = (orphans,) if orphans.trials.any() else ()
     return Counts.of(tally, grouping, kind, Coded(outcome, 2, {}), everywhere, gaps)
-
-
-def _counts(tally: Tally, name: str) -> FloatArray:
-    values = tally.column(name).numbers(np.ones(len(tally.counts), dtype=bool), "")
-    # One value at a time, since a place in the tally would mean nothing to the user.
-    for bad in values[(values < 0) | (values % 1 > 0) | np.isinf(values)][:1]:
-        check.count(bad, f"Column {name!r}")
-    return values

@@ -33,10 +33,8 @@ class Levels:
         catch: Labels = None,
         guess: str | None = None,
     ) -> None:
-        if missing is not None:
-            check.choice(missing, "missing_level", ["exclude"])
-        self.column, self.missing, self.catch = column, missing, catch
-        self.guess = guess
+        self.column, self.catch, self.guess = column, catch, guess
+        self.missing = check.optional(missing, "missing_level")
 
     @property
     def columns(self) -> list[str]:
@@ -47,22 +45,13 @@ class Levels:
         """Each row's class; and the rows with a response but no level."""
         column = tally.column(self.column)
         x, coding = self._numbers(column, is_answered)
-        check.require(
-            f"Each level in {column.name!r}",
-            np.nanmax(np.abs(x), initial=0),
-            np.isinf(x).any(),
-            "finite",
-            "The logarithm of 0 is not a level.",
-        )
+        require_finite(column, x)
         has_level = ~np.isnan(x)
         orphans = is_answered & ~has_level
-        if not has_level.any() or (orphans.any() and self.missing is None):
+        if self.missing is None or not has_level.any():
             catch = ' If they are catch trials, pass catch="".' if self.catch is not None else ""
-            raise ValueError(
-                f"Column {column.name!r} is blank in rows that have a response: "
-                f"{column.contents(orphans)}. Fill in their levels, or leave them out with "
-                f'missing_level="exclude".{catch}'
-            )
+            advice = 'Fill in their levels, or leave them out with missing_level="exclude".'
+            column.require_in_answered(orphans, advice + catch)
         cells = Cells(tally, grouping, np.zeros(len(x), dtype=np.int64), 1, has_level | is_answered)
         kind = np.full(len(x), BLANK)
         kind[has_level] = self._ranks(x[has_level], cells.pool_of_row[has_level], cells.size)
@@ -86,9 +75,8 @@ class Levels:
     def _numbers(
         self, column: Column, is_answered: BoolArray
     ) -> tuple[FloatArray, dict[str, list[Labels]]]:
-        everywhere = np.ones_like(is_answered)
         if self.catch is None:
-            return column.numbers(everywhere, "A trial with no level must be blank."), {}
+            return column.numbers(advice="A trial with no level must be blank."), {}
         labels = as_list(self.catch)
         words = {canonical(label) for label in labels if as_number(label) is None}
         is_word = [not isinstance(v, float | int) and canonical(v) in words for v in column.values]
@@ -101,14 +89,10 @@ class Levels:
         if not is_catch.any():
             raise ValueError(
                 f"Column {column.name!r} has no level {self.catch!r}, so there are no catch "
-                f"trials. It holds {column.contents(everywhere)}. Pass their label as catch=. If "
+                f"trials. It holds {column.contents(~is_catch)}. Pass their label as catch=. If "
                 "another column marks them, set their level to 0 first."
             )
-        if np.any(unnamed := (x == 0) & ~is_catch):
-            raise ValueError(
-                f"Column {column.name!r} holds {column.contents(unnamed)}, which is no stimulus. "
-                "Add 0 to catch=[...]."
-            )
+        column.refuse((x == 0) & ~is_catch, ", which is no stimulus. Add 0 to catch=[...].")
         found = [column.values[code] for code in np.unique(column.codes[is_catch])]
         return np.where(is_catch, 0, x), {"catch trials": sorted(found, key=repr)}
 
@@ -130,3 +114,10 @@ class Levels:
         self.values = np.full((n_cells, width), np.nan)
         self.values[owner, rank] = distinct[is_new][code[first]]
         return np.asarray(rank[pair])
+
+
+def require_finite(column: Column, levels: FloatArray) -> None:
+    """Refuse an infinite one among a column's `levels`."""
+    for bad in levels[np.isinf(levels)][:1]:
+        fix = "The logarithm of 0 is not a level."
+        check.refuse(f"Each level in {column.name!r}", bad, True, "finite", fix)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sdtref.core.arrays import BoolArray, IntArray
+from sdtref.core.arrays import IntArray
 from sdtref.core.result import Frozen
 from sdtref.trials.columns import BLANK, Column
 from sdtref.trials.counts import Coded
@@ -25,11 +25,8 @@ class Responses(Frozen, ABC):
     noun: str = "response"
     depends_on_person: bool = False
     """Whether `read` needs to know whose each row is."""
-
-    @property
-    def policies(self) -> tuple[str, ...]:
-        """What `missing` may be."""
-        return ("exclude",)
+    policies: tuple[str, ...] = ("exclude",)
+    """What `missing` may be."""
 
     @property
     def shows_gaps(self) -> bool:
@@ -48,15 +45,31 @@ class YesOrNo(Responses):
 
     yes: Labels
     no: Labels
-
-    @property
-    def policies(self) -> tuple[str, ...]:
-        return ("exclude", "no")
+    policies: tuple[str, ...] = ("exclude", "no")
 
     def read(
         self, columns: Sequence[Column], kind: IntArray, person: IntArray, missing: str | None
     ) -> Coded:
-        return answers(columns[0], kind != BLANK, self.yes, self.no, missing)
+        """An inferred "no" is refused where the policy for blanks makes it unsafe."""
+        column, rows = columns[0], kind != BLANK
+        answer = column.two_classes(rows, _STRAYS, yes=self.yes, no=self.no)
+        said_no = rows & (answer == 0)
+        if self.no is None and np.any(rows & (answer == BLANK)):
+            labels = [canonical(x) for x in (*as_list(self.yes), *column.found(said_no))]
+            if missing == "no" and said_no.any() and labels not in _OPPOSITES:
+                raise ValueError(
+                    f'missing="no" says that “no” is a blank, but column {column.name!r} also '
+                    f"holds {column.contents(said_no)}. If that is a response, such as a double "
+                    "press, add it to yes=[...]. If it does mean “no”, name it with no=."
+                )
+            if missing == "exclude" and not said_no.any():
+                raise ValueError(
+                    f"Every response in {column.name!r} is a “yes” or blank, so excluding the "
+                    'blanks would make both rates 1. If giving no response is how to say "no", '
+                    'pass missing="no". If there was a "no" that nobody gave, name it with no=.'
+                )
+        coding = {"“yes”": column.found(rows & (answer == 1)), "“no”": column.found(said_no)}
+        return Coded(answer, 2, coding)
 
 
 class RightOrWrong(Responses):
@@ -101,23 +114,14 @@ class RightOrWrong(Responses):
         return Coded(np.where(rows, is_right == kind, BLANK), 2, coding, derived)
 
 
-def answers(column: Column, rows: BoolArray, yes: Labels, no: Labels, missing: str | None) -> Coded:
-    """The yes-no answers in `rows`, unless the policy for blanks makes an inferred "no" unsafe."""
-    answer = column.two_classes(rows, _STRAYS, yes=yes, no=no)
-    said_no = rows & (answer == 0)
-    if no is None and np.any(rows & (answer == BLANK)):
-        labels = [canonical(x) for x in (*as_list(yes), *column.found(said_no))]
-        if missing == "no" and said_no.any() and labels not in _OPPOSITES:
-            raise ValueError(
-                f'missing="no" says that “no” is a blank, but column {column.name!r} also holds '
-                f"{column.contents(said_no)}. If that is a response, such as a double press, add "
-                "it to yes=[...]. If it does mean “no”, name it with no=."
-            )
-        if missing == "exclude" and not said_no.any():
-            raise ValueError(
-                f"Every response in {column.name!r} is a “yes” or blank, so excluding the blanks "
-                'would make both rates 1. If giving no response is how to say "no", pass '
-                'missing="no". If there was a "no" that nobody gave, name it with no=.'
-            )
-    coding = {"“yes”": column.found(rows & (answer == 1)), "“no”": column.found(said_no)}
-    return Coded(answer, 2, coding)
+def two_answers(
+    correct: str | None, response: str | None, *, as_answers: bool, **labels: Labels
+) -> Responses | None:
+    """Accuracy with `right` and `wrong`, or a response with `yes` and `no`. None if unclear."""
+    yes, no = labels.pop("yes", None), labels.pop("no", None)
+    if correct is not None and yes is None and no is None:
+        columns = (correct,) if response is None else (correct, response)
+        return RightOrWrong(columns=columns, as_answers=as_answers, **labels)
+    if correct is None and response is not None and yes is not None:
+        return YesOrNo(columns=(response,), yes=yes, no=no)
+    return None

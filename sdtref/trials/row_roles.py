@@ -33,17 +33,16 @@ class Stimuli(NamedTuple):
 
     def read(self, tally: Tally, grouping: Grouping, is_answered: BoolArray) -> tuple[Coded, Gaps]:
         """Class 0 for noise and 1 for signal; and the rows with a response but no stimulus."""
-        if self.missing is not None:
-            check.choice(self.missing, "missing_stimulus", get_args(MissingStimulus))
+        check.optional(self.missing, "missing_stimulus", get_args(MissingStimulus))
         column, everywhere = tally.column(self.column), np.ones_like(is_answered)
         kind = column.two_classes(everywhere, _STRAYS, signal=self.signal, noise=self.noise)
         coding = {"signal": column.found(kind == 1), "noise": column.found(kind == 0)}
         orphans = (kind == BLANK) & is_answered
-        if orphans.any() and self.missing is None:
-            raise ValueError(
-                f"Column {column.name!r} is blank in rows that have a response: "
-                f"{column.contents(orphans)}. If they are noise trials, pass "
-                'missing_stimulus="noise". To leave them out, pass missing_stimulus="exclude".'
+        if self.missing is None:
+            column.require_in_answered(
+                orphans,
+                'If they are noise trials, pass missing_stimulus="noise". To leave them out, pass '
+                'missing_stimulus="exclude".',
             )
         if self.missing == "noise" and orphans.any():
             if self.noise is None and coding["noise"]:
@@ -66,8 +65,7 @@ def read_trials(
     blank: Labels,
 ) -> Counts:
     """Count `frame` by cell, stimulus class and response. With no `stimuli` there is one class."""
-    if missing is not None:
-        check.choice(missing, "missing", responses.policies)
+    check.optional(missing, "missing", responses.policies)
     shown = [] if stimuli is None else [stimuli.column]
     require_one_role([*shown, *responses.columns])
     if shown and shown[0] in grouping.conditions() and grouping.roles[shown[0]] == "both":
@@ -79,12 +77,9 @@ def read_trials(
     require_one_role([*grouping.columns(), *responses.columns])
     shown = stimuli.columns if isinstance(stimuli, Levels) else shown
     tally = Tally(frame, [*grouping.columns(), *shown, *responses.columns])
-    codes = blank_codes_of(blank, responses.columns)
-    answers = [
-        dataclasses.replace(tally.column(n), blank_codes=codes[n]) for n in responses.columns
-    ]
+    answers = response_columns(tally, responses.columns, blank)
     # A code for no response shows that there was a trial, as a response does.
-    is_answered = _any_filled([dataclasses.replace(c, blank_codes=()) for c in answers])
+    is_answered = _any_filled(list(map(tally.column, responses.columns)))
 
     if stimuli is None:
         others = [tally.column(name) for name in grouping.roles]
@@ -119,8 +114,14 @@ def read_trials(
     return Counts.of(tally, grouping, kind, category, is_trial, tuple(gaps))
 
 
-def blank_codes_of(blank: Labels, columns: tuple[str, ...]) -> dict[str, list[Any]]:
-    """Each column's codes for no response."""
+def response_columns(tally: Tally, names: tuple[str, ...], blank: Labels) -> list[Column]:
+    """Some columns, each with its codes for no response."""
+    codes = _blank_codes(blank, names)
+    return [dataclasses.replace(tally.column(name), blank_codes=codes[name]) for name in names]
+
+
+def _blank_codes(blank: Labels, columns: tuple[str, ...]) -> dict[str, list[Any]]:
+
     if isinstance(blank, Mapping):
         if strangers := [name for name in blank if name not in columns]:
             raise ValueError(f"blank names {strangers[0]!r}, but responses are in {list(columns)}.")
@@ -130,8 +131,7 @@ def blank_codes_of(blank: Labels, columns: tuple[str, ...]) -> dict[str, list[An
     if len(columns) > 1 and any(0 <= number <= _HIGHEST_RATING for number in numbers):
         raise ValueError(
             f"blank={blank!r} could be a real value in one of {list(columns)}. Say in which it "
-            "means "
-            'no response, as in blank={"column": [code]}.'
+            'means no response, as in blank={"column": [code]}.'
         )
     return dict.fromkeys(columns, codes)
 
@@ -150,9 +150,8 @@ def _require_no_doubt(tally: Tally, doubtful: BoolArray) -> None:
         raise ValueError(
             f"A blank stimulus means noise and a blank response is an answer, so the "
             f"{tally.counts[doubtful].sum():,} rows that are blank in both could be trials or "
-            "empty "
-            'rows. If they are trials, pass noise="" in place of missing_stimulus. If they are '
-            "not, take them out of the frame."
+            'empty rows. If they are trials, pass noise="" in place of missing_stimulus. If they '
+            "are not, take them out of the frame."
         )
 
 

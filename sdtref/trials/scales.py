@@ -15,7 +15,7 @@ from sdtref.trials.columns import BLANK, UNKNOWN, Column
 from sdtref.trials.counts import Coded
 from sdtref.trials.keys import distinct_rows
 from sdtref.trials.labels import Labels, as_list, as_number, canonical, is_blank, listed, typed
-from sdtref.trials.responses import Responses, answers
+from sdtref.trials.responses import Responses
 
 MOST_POINTS = 1_000
 # Of each answer's trials, on its own side of some point of the scale.
@@ -45,18 +45,15 @@ class Points(Steps):
             if is_blank(label) and not is_word:
                 raise ValueError(
                     f"scale holds {label!r}, but a blank is not a point of a scale. List the "
-                    "points "
-                    'alone, and pass missing="exclude". If it is a word that pandas took for a '
-                    "blank, read the file with keep_default_na=False and "
-                    'na_values=[""].'
+                    'points alone, and pass missing="exclude". If it is a word that pandas took '
+                    'for a blank, read the file with keep_default_na=False and na_values=[""].'
                 )
         point = column.classify({f"scale[{i}]": labels for i, labels in enumerate(self.scale)})
-        if np.any(outside := rows & (point == UNKNOWN)):
-            raise ValueError(
-                f"Column {column.name!r} holds {column.contents(outside)}, outside "
-                f"scale={self.scale!r}. Pass any code for no response in blank=[...], and list "
-                "every real point in scale. For a slider, pass bins= in place of scale."
-            )
+        column.refuse(
+            rows & (point == UNKNOWN),
+            f", outside scale={self.scale!r}. Pass any code for no response in blank=[...], and "
+            "list every real point in scale. For a slider, pass bins= in place of scale.",
+        )
         merged = {
             f"point {i + 1} of the scale": found
             for i, labels in enumerate(self.scale)
@@ -72,12 +69,11 @@ class Edges(Steps):
 
     def read(self, column: Column, rows: BoolArray, person: IntArray) -> tuple[Coded, FloatArray]:
         x, rising = column.numbers(rows), np.sort(self.edges)
-        if np.any(outside := rows & ((x < rising[0]) | (x > rising[-1]))):
-            raise ValueError(
-                f"Column {column.name!r} holds {column.contents(outside)}, outside bins from "
-                f"{rising[0]:g} to {rising[-1]:g}. Pass any code for no response in blank=[...], "
-                "and make the first and last edges the ends of the slider."
-            )
+        column.refuse(
+            rows & ((x < rising[0]) | (x > rising[-1])),
+            f", outside bins from {rising[0]:g} to {rising[-1]:g}. Pass any code for no response "
+            "in blank=[...], and make the first and last edges the ends of the slider.",
+        )
         size, index = len(rising) - 1, np.searchsorted(rising[1:-1], x)
         index = index if self.edges[0] < self.edges[-1] else size - 1 - index
         sentence = (
@@ -130,27 +126,22 @@ class Ratings(Responses):
 
 
 class AnswerAndConfidence(Responses):
-    """Two columns, joined into a scale from a sure "no" to a sure "yes"."""
+    """The columns of an answer and then one of confidence, as a scale from "no" to "yes"."""
 
+    answer: Responses
     steps: Steps
-    yes: Labels
-    no: Labels
     noun: str = "response or confidence rating"
-
-    def answer(self, columns: Sequence[Column], kind: IntArray, missing: str | None) -> Coded:
-        """Category 0 for "no" and 1 for "yes"."""
-        return answers(columns[0], kind != BLANK, self.yes, self.no, missing)
 
     def read(
         self, columns: Sequence[Column], kind: IntArray, person: IntArray, missing: str | None
     ) -> Coded:
-        answer = self.answer(columns, kind, missing)
+        answer = self.answer.read(columns[:-1], kind, person, missing)
         rows = (kind != BLANK) & (answer.codes != BLANK)
-        level, position = self.steps.read(columns[1], rows, person)
+        level, position = self.steps.read(columns[-1], rows, person)
         rows &= level.codes != BLANK
-        if _tells_the_answer(position[rows], answer.codes[rows], columns[1].counts[rows]):
+        if _tells_the_answer(position[rows], answer.codes[rows], columns[-1].counts[rows]):
             raise ValueError(
-                f"The two answers use opposite halves of {columns[1].name!r}, so it holds the "
+                f"The two answers use opposite halves of {columns[-1].name!r}, so it holds the "
                 "answer as well as confidence, as a signed rating does. Pass it alone as rating=, "
                 "in order from a sure “no” to a sure “yes”, and leave out response and yes."
             )

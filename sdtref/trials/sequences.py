@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sdtref.core import check
 from sdtref.core.arrays import FloatArray, IntArray
 from sdtref.trials.cells import Grouping, require_one_role
 from sdtref.trials.columns import BLANK
 from sdtref.trials.counts import Coded, Counts
 from sdtref.trials.keys import distinct_rows, key_of
+from sdtref.trials.levels import require_finite
 from sdtref.trials.tally import ROW, Tally
 
 
@@ -29,9 +29,8 @@ def read_sequences(
     require_one_role([*grouping.columns(), *own, level])
     tally = Tally(frame, [*grouping.columns(), *own, level], numbered=True)
     column = tally.column(level)
-    x = column.numbers(np.ones(len(tally.counts), dtype=bool), "A row with no level must be blank.")
-    for bad in x[np.isinf(x)][:1]:
-        check.refuse(f"Each level in {column.name!r}", bad, True, "finite")
+    x = column.numbers(advice="A row with no level must be blank.")
+    require_finite(column, x)
     if not (is_trial := ~np.isnan(x)).any():
         raise ValueError(f"The frame holds no trials: column {column.name!r} is empty.")
     one_class = Coded(np.where(is_trial, 0, BLANK), 1, {}, are_levels=True)

@@ -151,11 +151,8 @@ def analyze_lineups(
     if (limit := max_false_id_rate) is not None:
         limit = check.level(limit, "max_false_id_rate")
     check.choice(method, "method", ["t", "z"])
-    if designated not in (True, False):
-        raise ValueError(
-            f"designated must be True or False, but got {designated!r}. Give the label for a pick "
-            "of the innocent suspect in suspect=[...], with the culprit's."
-        )
+    fix = "Give the label for a pick of the innocent suspect in suspect=[...], with the culprit's."
+    check.flag(designated, "designated", fix)
     answers = {"reject": reject, "filler": filler, "suspect": suspect}
     steps = steps_of(scale, bins)
     coding = Coding(lineup, present, absent, response, answers, confidence, steps, size, designated)

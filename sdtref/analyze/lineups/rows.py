@@ -1,6 +1,5 @@
 """From one row for each lineup to counts of answers and confidence."""
 
-import dataclasses
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +11,9 @@ from sdtref.text import apa
 from sdtref.trials.cells import Grouping, require_one_role
 from sdtref.trials.columns import BLANK, UNKNOWN, Column
 from sdtref.trials.counts import Coded, Counts, Gaps
-from sdtref.trials.keys import Key, distinct_rows
+from sdtref.trials.keys import Key, distinct_rows, named_key
 from sdtref.trials.labels import Labels, as_list, listed, written
-from sdtref.trials.named import named_key
-from sdtref.trials.row_roles import blank_codes_of
+from sdtref.trials.row_roles import response_columns
 from sdtref.trials.scales import Edges, Points, Steps
 from sdtref.trials.tally import Tally
 
@@ -56,17 +54,12 @@ def read_lineups(
     frame: Any, grouping: Grouping, coding: Coding, missing: str | None, blank: Labels
 ) -> Lineups:
     """Count `frame` by cell, kind of lineup, answer and confidence."""
-    if missing is not None:
-        check.choice(missing, "missing", ["exclude"])
+    check.optional(missing, "missing")
     require_one_role(
         names := [*grouping.columns(), coding.lineup, coding.response, coding.confidence]
     )
     tally = Tally(frame, [*names, *([coding.size] if isinstance(coding.size, str) else [])])
-    codes = blank_codes_of(blank, (coding.response, coding.confidence))
-    response, confidence = (
-        dataclasses.replace(tally.column(name), blank_codes=codes[name])
-        for name in (coding.response, coding.confidence)
-    )
+    response, confidence = response_columns(tally, (coding.response, coding.confidence), blank)
     answer = _answers(response, coding)
     is_answered = (answer.codes != BLANK) | ~tally.column(coding.response).looks_blank()
     kind = _kinds(tally.column(coding.lineup), coding, is_answered)
@@ -114,13 +107,12 @@ def _answers(column: Column, coding: Coding) -> Coded:
         name: [] if labels is None else labels for name, labels in coding.answers.items()
     }
     answer = column.classify(classes)
-    if np.any(unknown := answer == UNKNOWN):
-        raise ValueError(
-            f"Column {column.name!r} holds {column.contents(unknown)}, which is not named in "
-            "suspect, filler or reject. Add each label to the one that it means: “don’t know” "
-            "identifies nobody, so it belongs in reject=[...]. A code for no response goes in "
-            "blank=[...]."
-        )
+    column.refuse(
+        answer == UNKNOWN,
+        ", which is not named in suspect, filler or reject. Add each label to the one that it "
+        "means: “don’t know” identifies nobody, so it belongs in reject=[...]. A code for no "
+        "response goes in blank=[...].",
+    )
     found = {name: column.found(answer == index) for index, name in enumerate(classes)}
     # No answer's label is inferred, so only those that were merged need to be reported.
     return Coded(answer, 3, {name: labels for name, labels in found.items() if len(labels) > 1})
@@ -131,13 +123,11 @@ def _kinds(column: Column, coding: Coding, is_answered: BoolArray) -> Coded:
         raise ValueError(f"The frame holds no lineups: column {coding.response!r} is empty.")
     everywhere = np.ones_like(is_answered)
     kind = column.two_classes(everywhere, _STRAYS, present=coding.present, absent=coding.absent)
-    if np.any(orphans := is_answered & (kind == BLANK)):
-        raise ValueError(
-            f"Column {column.name!r} is blank in rows that have a response: "
-            f"{column.contents(orphans)}. If a blank means that the target was absent, take any "
-            'empty rows out of the frame and pass absent="". Otherwise fill them in or take them '
-            "out."
-        )
+    column.require_in_answered(
+        is_answered & (kind == BLANK),
+        "If a blank means that the target was absent, take any empty rows out of the frame and "
+        'pass absent="". Otherwise fill them in or take them out.',
+    )
     found = {"present": column.found(kind == PRESENT), "absent": column.found(kind == ABSENT)}
     return Coded(kind, 2, found)
 
@@ -148,11 +138,10 @@ def _sizes(tally: Tally, size: int | str, rows: BoolArray) -> IntArray:
         return np.full(len(rows), check.size(size, "size", limit=LARGEST_LINEUP))
     column = tally.column(size)
     sizes = np.where(rows, column.numbers(rows), 1)
-    if np.any(bad := ~np.isin(sizes, np.arange(1, LARGEST_LINEUP + 1))):
-        raise ValueError(
-            f"Column {size!r} must hold the number of people in each lineup, from 1 for a showup "
-            f"to {LARGEST_LINEUP:,}, but holds {column.contents(bad)}."
-        )
+    rule = f"the number of people in each lineup, from 1 for a showup to {LARGEST_LINEUP:,}"
+    column.refuse(
+        ~np.isin(sizes, range(1, LARGEST_LINEUP + 1)), ".", f"must hold {rule}, but holds"
+    )
     return sizes.astype(np.int64)
 
 

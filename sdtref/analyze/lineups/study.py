@@ -24,8 +24,8 @@ from sdtref.inference.estimates import described
 from sdtref.text import apa, markup
 from sdtref.text.entries import see_entry
 from sdtref.text.methods import Methods
-from sdtref.trials.cells import in_words
 from sdtref.trials.labels import listed
+from sdtref.trials.naming import phrase
 
 _AREAS, _RATES = "Partial areas of lineups", "Identification rates"
 _ANSWERS = [
@@ -105,7 +105,10 @@ class LineupStudy(PooledStudy):
         title = f"Lineups: partial areas up to a false ID rate of {areas.limit:.4f}"
         notes = note if low else "", wording.backwards(read, names), read.counts.accounting()
         table = _table(read, title, shown, how, parts, *notes)
-        words, procedure = [in_words(by, x) for x in labels], f"{wording.data(read)} {procedure}"
+        words, procedure = (
+            [phrase(read.counts.cells.namings(by), x) for x in labels],
+            f"{wording.data(read)} {procedure}",
+        )
         return LineupStudy(
             **vars(table) | {"table": read.counts.cells.frame(columns, by, read.first)},
             confidence_level=level,
@@ -227,7 +230,9 @@ def _table(
     if np.all(read.witnesses.shared_by == 1):
         false_ids = "False IDs: picks of the innocent suspect."
     findings = (
-        f"For {in_words(by, levels)}, {part}." if by else f"{part[0].upper()}{part[1:]}."
+        f"For {phrase(cells.namings(by), levels)}, {part}."
+        if by
+        else f"{part[0].upper()}{part[1:]}."
         for levels, part in zip(cells.levels(by, read.first), parts, strict=False)
     )
     return GroupTable(

@@ -141,10 +141,8 @@ def analyze_readers(
     @obuchowski1995; @hillis2007; @delong1988.
     """
     level = check.level(confidence_level)
-    if fixed is not None:
-        check.choice(fixed, "fixed", get_args(Fixed))
-    if crossed not in (True, False):
-        raise ValueError(f"crossed must be True or False, but got {crossed!r}.")
+    check.optional(fixed, "fixed", get_args(Fixed))
+    check.flag(crossed, "crossed")
     if (check.choice(measure, "measure", get_args(Accuracy)) == "area") != (cutoff is None):
         raise ValueError(
             'measure="sensitivity" and "specificity" need cutoff=, the lowest score that counts as '

@@ -1,6 +1,5 @@
 """From one row for each reading to scores by condition, reader and case, matched by their IDs."""
 
-import dataclasses
 import itertools
 import math
 from collections.abc import Iterator
@@ -17,10 +16,9 @@ from sdtref.text import apa
 from sdtref.trials.cells import Grouping, require_one_role
 from sdtref.trials.columns import BLANK, Column
 from sdtref.trials.counts import Coded, Counts, Gaps
-from sdtref.trials.keys import Key
+from sdtref.trials.keys import Key, named_key
 from sdtref.trials.labels import Labels, as_list, canonical, listed, typed
-from sdtref.trials.named import named_key
-from sdtref.trials.row_roles import Stimuli, blank_codes_of
+from sdtref.trials.row_roles import Stimuli, response_columns
 from sdtref.trials.scales import steps_of
 from sdtref.trials.tally import Tally
 
@@ -146,8 +144,7 @@ def read_readings(
     crossed: bool,
 ) -> Readings:
     """Match the readings by their IDs, or say which are missing, repeated or contradictory."""
-    if missing is not None:
-        check.choice(missing, "missing", ["exclude"])
+    check.optional(missing, "missing")
     by = [*roles.conditions, roles.reader]
     names = [*by, roles.case, *listing(roles.patient), stimuli.column, roles.score]
     require_one_role(names)
@@ -157,8 +154,7 @@ def read_readings(
             f"A reader study may have {MOST_READINGS:,} rows, but this frame has {n:,}. Analyse "
             "fewer conditions at a time."
         )
-    codes = blank_codes_of(blank, (roles.score,))[roles.score]
-    score = _scores(dataclasses.replace(tally.column(roles.score), blank_codes=codes), scale)
+    score = _scores(response_columns(tally, (roles.score,), blank)[0], scale)
     is_scored = ~np.isnan(score)
     if not is_scored.any():
         raise ValueError(f"The frame holds no readings: column {roles.score!r} is empty.")

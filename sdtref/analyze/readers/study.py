@@ -26,9 +26,9 @@ from sdtref.inference.analysis import RocShapes
 from sdtref.inference.estimates import Alternative, Estimate, described
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods
-from sdtref.trials.cells import in_words
 from sdtref.trials.counts import Counts
 from sdtref.trials.labels import canonical
+from sdtref.trials.naming import phrase
 
 MOST_CASES = 1_000_000
 
@@ -77,7 +77,7 @@ class ReaderStudy(PooledStudy):
         counts, measure, sheets = readings.counts, panel.measure, np.nonzero(readings.cells >= 0)
         first = readings.cells[: panel.n_conditions].max(1)
         labels = [tuple(levels or ["readers"]) for levels in counts.cells.levels(by, first)]
-        names = [in_words(by, levels) if by else "the readers" for levels in labels]
+        names = [phrase(counts.cells.namings(by), x) if by else "the readers" for x in labels]
         if name := readings.algorithm_name:
             if (canonical(name),) in [tuple(map(canonical, levels)) for levels in labels]:
                 raise ValueError(f"The algorithm and a condition have the same name, {name!r}.")

@@ -96,8 +96,7 @@ class Curve(ABC):
 
     def __post_init__(self) -> None:
         for name in ("log", "falling", "prior"):
-            if not isinstance(value := getattr(self, name), bool | np.bool_):
-                raise ValueError(f"{name} must be True or False, but got {value!r}.")
+            check.flag(getattr(self, name), name)
 
     @property
     def direction(self) -> int:

@@ -310,7 +310,7 @@ def auc(*, signal: ArrayLike, noise: ArrayLike, missing: Literal["exclude"] | No
     @bamber1975; @hanley1982; @delong1988; @newcombe2006.
     """
     s, n = checked_scores(signal, noise)
-    exclude = missing is not None and bool(check.choice(missing, "missing", ["exclude"]))
+    exclude = check.optional(missing, "missing")
     scores, counts = _tally_known(s, n) if exclude else tally_scores(s, n)
     excluded = [np.isnan(x).sum(-1) if exclude else np.zeros(x.shape[:-1], int) for x in (s, n)]
     return dataclasses.replace(

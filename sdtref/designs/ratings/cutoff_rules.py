@@ -55,7 +55,7 @@ def rule_of(
     given = {name: check.level(value, name) for name, value in named.items() if value is not None}
     if len(given) > 1:
         raise ValueError(f"A cut-off follows one rule, but got {apa.series(given)}. Pass one.")
-    values = {name: check.single(check.real(v, name), name) for name, v in payoffs.items()}
+    values = {name: check.number(v, name) for name, v in payoffs.items()}
     if base_rate is None and values != _EQUAL_ERRORS:
         raise ValueError(
             "Costs need base_rate=, the prevalence where the cut-off will be used, and cannot be "
@@ -70,8 +70,7 @@ def rule_of(
         end = "highest" if name == "sensitivity" else "lowest"
         wording = f"the {end} that gave a {name} of at least {written}"
         return Rule(name, value, f"for a {name} of {written}", wording)
-    for outcome, payoff in values.items():
-        check.require(outcome, np.asarray(payoff), np.isinf(payoff), "finite")
+
     beta = float(optimal_beta(value, **values))
     wording = (
         f"chosen to minimise the expected cost [@metz1978] at a prevalence of {written}, with a "

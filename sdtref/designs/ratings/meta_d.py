@@ -308,8 +308,7 @@ def fit_meta_d(
     @maniscalco2012; @maniscalco2014; @fleming2014.
     """
     counts = confidence_counts(signal, noise)
-    if answer is not None:
-        check.choice(answer, "answer", get_args(Answer))
+    check.optional(answer, "answer", get_args(Answer))
     return fit_confidence(counts, padding, answer)
 
 

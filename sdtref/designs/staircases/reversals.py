@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from sdtref.core import check
 from sdtref.core.arrays import FloatArray, IntArray
 from sdtref.text import apa
 
@@ -30,10 +31,8 @@ class Rule(NamedTuple):
                 raise ValueError(
                     f"{name} must be a number of reversals, {least} or more, but got {value!r}."
                 )
-        for name, value in (("log", log), ("ends_at_reversal", ends_at_reversal)):
-            if not isinstance(value, bool | np.bool_):
-                raise ValueError(f"{name} must be True or False, but got {value!r}.")
-        return cls(last, skip or 0, bool(log), bool(ends_at_reversal))
+        log, ends = check.flag(log, "log"), check.flag(ends_at_reversal, "ends_at_reversal")
+        return cls(last, skip or 0, log, ends)
 
     @property
     def fewest(self) -> int:

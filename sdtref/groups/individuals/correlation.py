@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Values
 from sdtref.core.guard import warn
 from sdtref.groups.contrasts import Contrast
@@ -75,8 +76,7 @@ def correlation(
     rank: bool,
 ) -> Correlation:
     """Between `scores` and each person's value of a contrast."""
-    if rank not in (True, False):
-        raise ValueError(f"rank must be True or False, but got {rank!r}.")
+    check.flag(rank, "rank")
     counts, selection, words = means.outcome.counts, means.selection, wording_of(means)
     cells = selection.cells[np.unique(selection.person, return_index=True)[1]]
     people, own = counts.people().codes[cells], means.each_person(contrast.weights[0])

@@ -135,11 +135,6 @@ def _trials(stated: Mapping[str, Any], link: Link, pilot: Pilot | None) -> list[
     return trials
 
 
-def _number(value: Any, name: str) -> float:
-    x = check.real(value, name)
-    return check.single(check.require(name, x, np.isinf(x), "finite"), name)
-
-
 def _means(name: str, value: CellMeans, layout: Layout, pilot: Pilot | None) -> FloatArray:
     """In each condition. Keys are as in `Study.contrast`, with the within levels first."""
     if isinstance(value, str):
@@ -148,7 +143,7 @@ def _means(name: str, value: CellMeans, layout: Layout, pilot: Pilot | None) -> 
             raise ValueError(f'{name}="pilot" needs pilot=, a study that you have analysed.')
         return _pilot_means(name, layout, pilot)
     if not isinstance(value, Mapping):
-        return np.full(layout.size, _number(value, name))
+        return np.full(layout.size, check.number(value, name))
     first = sum(not factor.is_within for factor in layout.factors)
     keys = [labels[first:] + labels[:first] for labels in layout.labels()]
     given = {
@@ -162,7 +157,7 @@ def _means(name: str, value: CellMeans, layout: Layout, pilot: Pilot | None) -> 
             f"{name} needs one mean for each condition, but {fault}. A key holds a level of each "
             f"factor, in this order: {layout.names[first:] + layout.names[:first]}."
         )
-    return np.array([_number(given[key], name) for key in keys])
+    return np.array([check.number(given[key], name) for key in keys])
 
 
 def _pilot_means(name: str, layout: Layout, pilot: Pilot) -> FloatArray:
@@ -180,7 +175,7 @@ def _ways(
 ) -> dict[str, Way] | None:
     """How the items go with each factor and with the stimulus, if there are items."""
     sd, given = stated["item_sd"], stated["items"]
-    if not (pilot and pilot.has_items if sd is None else _number(sd, "item_sd")):
+    if not (pilot and pilot.has_items if sd is None else check.number(sd, "item_sd")):
         _refuse_unused(stated, "items", "neither item_sd nor a pilot with item= gives their spread")
         return None
     if not isinstance(given, Mapping):
@@ -228,7 +223,7 @@ def _spreads(
         elif name == "item_sd" and not ways:
             continue
         elif stated[name] is not None:
-            values[name] = _in_range(name, _number(stated[name], name))
+            values[name] = _in_range(name, check.number(stated[name], name))
         elif pilot and not np.isnan(found := getattr(pilot.spreads, name)):
             values[name] = found
             borrowed.append(name)

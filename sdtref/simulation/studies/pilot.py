@@ -116,7 +116,7 @@ def _link_of(study: Study) -> Link:
             "plan for the yes-no d′ of ratings, analyse the pilot with analyze_trials(), listing "
             "the ratings that mean yes in yes= and the rest in no=."
         )
-    if set(study._counts.grouping.roles.values()) - {"both"}:
+    if study._counts.grouping.shared:
         raise ValueError(
             "Conditions that share their noise or signal trials (signal_by, noise_by) cannot be "
             "planned."
