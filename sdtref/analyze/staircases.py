@@ -86,5 +86,5 @@ def analyze_staircases(
             f"With log=True each level must be above 0, but {level!r} holds {lowest:g}. If the "
             "steps add to the level, as with decibels, leave out log=True."
         )
-    design = StaircaseDesign(results=Reversals._of(rule, *trials), n_trials=counts.table.ravel())
+    design = StaircaseDesign(results=Reversals._of(rule, *trials))
     return Study._of(counts, design, confidence_level)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import betainc, gammaincinv, gammaln, ndtr, ndtri, xlog1py, xlogy
 
-from sdtref.core.arrays import BoolArray, FloatArray, Values
+from sdtref.core.arrays import BoolArray, FloatArray, Integers, Values
 from sdtref.core.solver import first_count
 
 _TINY = 1e-290
@@ -11,13 +11,18 @@ _TINY = 1e-290
 
 def outcome_probabilities(rate: Values, n_trials: int) -> FloatArray:
     """The probabilities of 0 to `n_trials` successes, along a new last axis."""
-    return probability(np.arange(n_trials + 1.0), n_trials, np.expand_dims(rate, -1))
+    return np.exp(log_probability(np.arange(n_trials + 1.0), n_trials, np.expand_dims(rate, -1)))
 
 
-def probability(count: Values, n_trials: Values, rate: Values) -> FloatArray:
-    """The probability of exactly `count` successes."""
-    log_ways = gammaln(n_trials + 1.0) - gammaln(count + 1) - gammaln(n_trials - count + 1)
-    return np.asarray(np.exp(log_ways + xlogy(count, rate) + xlog1py(n_trials - count, -rate)))
+def log_choose(n_trials: Integers, count: Integers) -> FloatArray:
+    """The logarithm of the binomial coefficient."""
+    return np.asarray(gammaln(n_trials + 1.0) - gammaln(count + 1) - gammaln(n_trials - count + 1))
+
+
+def log_probability(count: Values, n_trials: Integers, rate: Values) -> FloatArray:
+    """Of exactly `count` successes."""
+    kernel = xlogy(count, rate) + xlog1py(n_trials - count, -rate)
+    return np.asarray(log_choose(n_trials, count) + kernel)
 
 
 def wilson_low(rate: Values, n_trials: Values, z: Values) -> FloatArray:

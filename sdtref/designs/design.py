@@ -1,8 +1,7 @@
 """What a design declares, so that one `Study` can serve them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from sdtref.core.arrays import FloatArray, IntArray
 from sdtref.core.result import Frozen
@@ -17,6 +16,9 @@ class Design(Frozen, ABC):
     Noise is the first class, and responses run from "no" to "yes". The result of `analyze`
     declares the measures, their wording and the curves.
     """
+
+    corrections: ClassVar[tuple[str, ...]] = ()
+    """The values of its `correction` field, if it corrects rates of 0 and 1."""
 
     @property
     @abstractmethod
@@ -52,10 +54,6 @@ class Design(Frozen, ABC):
     @abstractmethod
     def setting(self, counts: IntArray, unit: str) -> str:
         """The trials of each `unit`, and the measures' definitions, for a hierarchical analysis."""
-
-    def under_each_correction(self) -> "Mapping[str, Design]":
-        """This design with each of its corrections for rates of 0 and 1."""
-        raise ValueError("by_correction() does not apply: this analysis corrects no rates.")
 
 
 class RateDesign(Design):

@@ -1,6 +1,7 @@
 """Whether a classical conclusion depends on the correction for rates of 0 and 1."""
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sdtref.core.guard import unreported
 from sdtref.core.result import Display
 from sdtref.groups.participant_means import OwnMeans
 from sdtref.groups.tabular import GroupTable
-from sdtref.groups.wording import ParticipantWording, wording_of
+from sdtref.groups.wording import ParticipantWording, Wording, wording_of
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods
 
@@ -38,23 +39,24 @@ class CorrectionCheck(GroupTable):
     survives: bool
 
 
-def under_each_correction(
-    words: ParticipantWording,
-) -> Iterator[tuple[str, ParticipantWording, bool]]:
-    """Each correction's name and plain means, and whether it can score the same people."""
-    means = words.means
-    for name, design in means.outcome.design.under_each_correction().items():
-        with unreported():
-            own = OwnMeans(means.outcome.under(design, means.measure.name), means.selection)
-        # Dropping people whom a correction cannot score would change the sample, not the rule.
-        yield name, wording_of(own), own.selection.n_lost <= means.selection.n_lost
-
-
 def correction_check(
-    words: ParticipantWording, columns: dict[str, list[Any]], alpha: float, text: Methods
+    words: Wording, tested: Callable[[Any], Mapping[str, Any]], alpha: float, text: Methods
 ) -> CorrectionCheck:
-    """The verdict on `columns`, which hold the same tests under each correction in turn."""
-    names = list(dict.fromkeys(columns["correction"]))
+    """The verdict on the columns that `tested` gives for the plain means under each correction."""
+    if not isinstance(words, ParticipantWording) or not words.means.outcome.design.corrections:
+        raise ValueError("by_correction() does not apply: this analysis corrects no rates.")
+    outcome, selection = words.means.outcome, words.means.selection
+    names, columns = list(outcome.design.corrections), dict[str, list[Any]]()
+    for name in names:
+        design = dataclasses.replace(outcome.design, correction=name)  # type: ignore[call-arg]
+        with unreported():
+            means = OwnMeans(outcome.under(design, words.means.measure.name), selection)
+            table = tested(wording_of(means))
+        # Dropping people whom a correction cannot score would change the sample, not the rule.
+        is_same = means.selection.n_lost <= selection.n_lost
+        for key, values in {"correction": [name] * len(table["p_value"]), **table}.items():
+            kept = [x if is_same or isinstance(x, str | int) else np.nan for x in values]
+            columns.setdefault(key, []).extend(kept)
     p = np.reshape(columns.get("p_holm", columns["p_value"]), (len(names), -1))
     conclusion = np.sign(np.reshape(columns["statistic"], p.shape)) * (p < alpha)
     made = ~np.isnan(p).all(1)

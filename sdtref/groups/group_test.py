@@ -9,10 +9,9 @@ from sdtref.core import check
 from sdtref.core.guard import guarded, unreported, warn
 from sdtref.core.result import Display, cell
 from sdtref.groups.contrasts import Contrast
-from sdtref.groups.corrections import CorrectionCheck, correction_check, under_each_correction
+from sdtref.groups.corrections import CorrectionCheck, correction_check
 from sdtref.groups.diagnostics import swapped_keys
 from sdtref.groups.participant_means import ParticipantMeans
-from sdtref.groups.tabular import columns_of
 from sdtref.groups.wording import ParticipantWording, kind_of, wording_of
 from sdtref.inference.estimates import Alternative, WaldEstimate
 from sdtref.inference.hypotheses import (
@@ -110,15 +109,15 @@ class GroupTest(HypothesisTest):
             )
         if classical := self.classical:
             return classical.by_correction(alpha)
-        level, rows = 1 - check.alpha(alpha), []
-        for name, words, is_same in under_each_correction(self._words):
-            with unreported():
-                test = contrast_test(words, self._contrast, self.null, self.alternative)
-                interval = test.confidence_interval(level)
-            row = test.estimate, interval.low, interval.high, test.statistic, test.df, test.p_value
-            rows.append((name, int(words.means.sizes.sum()), *(row if is_same else [np.nan] * 6)))
-        columns = columns_of("correction n estimate low high statistic df p_value", rows)
-        return correction_check(self._words, columns, alpha, self.methods(level))
+        level = 1 - check.alpha(alpha)
+
+        def tested(words: ParticipantWording) -> dict[str, Any]:
+            test = contrast_test(words, self._contrast, self.null, self.alternative)
+            numbers = test._estimate_rows(level, "low", "high")
+            numbers |= {name: getattr(test, name) for name in ("statistic", "df", "p_value")}
+            return {"n": [int(words.means.sizes.sum())]} | {k: [x] for k, x in numbers.items()}
+
+        return correction_check(self._words, tested, alpha, self.methods(level))
 
     def _effect_symbol(self) -> str:
         return "Cohen’s *d*_{z}" if kind_of(self._contrast.weights) == "paired" else "Cohen’s *d*"

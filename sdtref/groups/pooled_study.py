@@ -13,10 +13,9 @@ from sdtref.core import check
 from sdtref.core.arrays import BoolArray, FloatArray, IntArray
 from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.groups import contrasts, tables_of_tests
+from sdtref.groups.base_study import BaseStudy
 from sdtref.groups.factors import Factor, Layout, Where, factor_of, listing, restriction
 from sdtref.groups.means import Means
-from sdtref.groups.pooled_test import PooledTest
-from sdtref.groups.row_account import RowAccount
 from sdtref.groups.tabular import GroupTable, columns_of
 from sdtref.groups.wording import Wording
 from sdtref.inference.analysis import HasRocs
@@ -24,8 +23,7 @@ from sdtref.inference.contrasts import Combined, FRatio, JointEstimates
 from sdtref.inference.estimates import NO_SPREAD, Alternative, Estimate
 from sdtref.inference.hypotheses import HypothesisTest, joint_test, single_test
 from sdtref.inference.measures import Measure, Scale
-from sdtref.text import apa
-from sdtref.text.methods import Methods
+from sdtref.text import apa, markup
 from sdtref.trials.cells import Names
 from sdtref.trials.labels import as_list, canonical, listed, written
 
@@ -49,12 +47,12 @@ class Conditions(NamedTuple):
     subject: str
     """What a sentence calls the estimates, such as "Mean AUC"."""
     entry: str
-    """The closing sentences: which part of the method is ours, and where its equations are."""
+    """The sentences on which part of the method is ours, and on where its equations are."""
     usual: JointEstimates | None = None
     """By the field's own method, where `estimates` depart from it."""
 
 
-class PooledStudy(RowAccount, HasRocs, GroupTable):
+class PooledStudy(BaseStudy, HasRocs, GroupTable):
     """The tests that reader and lineup studies share.
 
     `by` names the columns to test. The others are averaged over with equal weights, and
@@ -62,7 +60,6 @@ class PooledStudy(RowAccount, HasRocs, GroupTable):
     levels is one condition.
     """
 
-    confidence_level: float
     _conditions: Conditions
 
     @guarded
@@ -115,7 +112,7 @@ class PooledStudy(RowAccount, HasRocs, GroupTable):
         The statistic is *F*, or χ² on `df1` degrees of freedom where `df2` is infinite.
         """
         words = self._crossed(listing(by) or self._conditions.columns, where)
-        return self._with_entry(tables_of_tests.anova(words))
+        return tables_of_tests.anova(words)
 
     @guarded
     def pairwise(
@@ -127,22 +124,18 @@ class PooledStudy(RowAccount, HasRocs, GroupTable):
         (*t*, or *z* where `df` is infinite), `df`, `p_value` and the adjusted `p_holm`.
         """
         words = self._means(by, where, None, with_others=True)
-        return self._with_entry(tables_of_tests.pairwise(words, self._level(confidence_level)))
+        return tables_of_tests.pairwise(words, self._level(confidence_level))
 
-    def _tested(self, words: Wording, test: Callable[[Wording], HypothesisTest]) -> PooledTest:
+    def _tested(self, words: Wording, test: Callable[[Wording], HypothesisTest]) -> HypothesisTest:
         with unreported():
-            usual = test(other) if (other := words.classical()) else None
-        own = dataclasses.replace(
-            test(words), _level=self.confidence_level, _closing=f"{words.listed()}."
+            usual = words.classical()
+            note = (
+                markup.render(f"Usual bootstrap test: {test(usual)._reported()}.") if usual else ""
+            )
+        closing = f"{words.listed()}."
+        return dataclasses.replace(
+            test(words), _level=self.confidence_level, _closing=closing, _note=note
         )
-        return PooledTest(**vars(own), _entry=self._conditions.entry, _usual=usual)
-
-    def _with_entry(self, table: GroupTable) -> GroupTable:
-        entry = Methods(procedure=self._conditions.entry)
-        return dataclasses.replace(table, _methods=table.methods() + entry)
-
-    def _level(self, confidence_level: float | None) -> float:
-        return self.confidence_level if confidence_level is None else check.level(confidence_level)
 
     def _matching(self, where: Where, cells: IntArray) -> BoolArray:
         """Which of `cells` have the levels in `where`. At least one must."""
@@ -234,7 +227,7 @@ class _PooledWording(Wording):
         self._averages = averages
         self.means = self._means_by(own.estimates, layout)
         self.cells, self.title, self.basis = study._counts.cells, own.method, own.basis
-        self.procedure = apa.sentences(own.procedure, scope)
+        self.procedure = apa.sentences(own.procedure, own.entry, scope)
         self.subject = f"The values of {own.measure.symbol}"
 
     def _means_by(self, estimates: JointEstimates, layout: Layout) -> Means:

@@ -15,6 +15,7 @@ from sdtref.core.result import MOST_SHOWN, Display, Result
 from sdtref.designs.design import Design
 from sdtref.designs.discrimination.design import design_measuring
 from sdtref.groups import contrasts, diagnostics, model_comparison, tables_of_tests
+from sdtref.groups.base_study import BaseStudy
 from sdtref.groups.factors import Where, listing, restriction
 from sdtref.groups.group_test import GroupTest, group_test
 from sdtref.groups.individuals.correlation import Correlation, correlation
@@ -25,7 +26,6 @@ from sdtref.groups.individuals.scores import scores_of
 from sdtref.groups.names import LevelNames, named
 from sdtref.groups.outcomes import MeasureName, Method, Outcome
 from sdtref.groups.participant_means import means_of
-from sdtref.groups.row_account import RowAccount
 from sdtref.groups.selection import Selection, select
 from sdtref.groups.summaries import GroupSummary, HierarchicalModel, Summary
 from sdtref.groups.tabular import GroupTable
@@ -41,7 +41,7 @@ from sdtref.trials.labels import as_list
 Measures = MeasureName | Sequence[MeasureName] | None
 
 
-class Study(RowAccount, Result):
+class Study(BaseStudy, Result):
     """The analysis of a table of trials or counts, with one row for each participant and condition.
 
     Every design gives one. Its group methods need `participant=` to have been given, and share
@@ -81,7 +81,6 @@ class Study(RowAccount, Result):
 
     table: Any
     results: Analysis
-    confidence_level: float
     _design: Design
     _columns: dict[str, Any]
     _fits: dict[Any, Any] = dataclasses.field(default_factory=dict)
@@ -129,9 +128,6 @@ class Study(RowAccount, Result):
             outcome = outcome.under(*design_measuring(self._design, measure))
             diagnostics.require_different_as_signal(self._counts, outcome.design)
         return outcome._replace(confidence_level=self.confidence_level)
-
-    def _level(self, confidence_level: float | None) -> float:
-        return self.confidence_level if confidence_level is None else check.level(confidence_level)
 
     def _scope(self, where: Where) -> str:
         return restriction(where, cells=self._counts.cells)

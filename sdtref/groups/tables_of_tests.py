@@ -12,9 +12,9 @@ from sdtref.core.arrays import FloatArray
 from sdtref.core.guard import guarded, unreported, warn
 from sdtref.core.result import Display
 from sdtref.groups import contrasts
-from sdtref.groups.corrections import CorrectionCheck, correction_check, under_each_correction
-from sdtref.groups.tabular import GroupTable, columns_of, to_decimals
-from sdtref.groups.wording import ParticipantWording, Wording, stubs
+from sdtref.groups.corrections import CorrectionCheck, correction_check
+from sdtref.groups.tabular import GroupTable, columns_of
+from sdtref.groups.wording import Wording, stubs
 from sdtref.inference.hypotheses import HypothesisTest, joint_test, single_test
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods
@@ -35,16 +35,9 @@ class GroupTests(GroupTable):
     def by_correction(self, alpha: float = 0.05) -> CorrectionCheck:
         """Repeat the classical tests under each correction. The hierarchical ones use none."""
         words, level = self._words.classical() or self._words, check.alpha(alpha)
-        if not isinstance(words, ParticipantWording):
-            raise ValueError("by_correction() does not apply: this analysis corrects no rates.")
-        columns: dict[str, list[Any]] = {}
         with unreported():
-            for name, own, is_same in under_each_correction(words):
-                table = self._repeat(own)._columns
-                for key, values in ({"correction": [name] * len(self)} | table).items():
-                    kept = [x if is_same or isinstance(x, str) else np.nan for x in values]
-                    columns.setdefault(key, []).extend(kept)
-            return correction_check(words, columns, level, self._repeat(words).methods())
+            text = self._repeat(words).methods()
+        return correction_check(words, lambda own: self._repeat(own)._columns, level, text)
 
 
 def anova(words: Wording) -> GroupTests:
@@ -166,12 +159,13 @@ def pairwise(words: Wording, confidence_level: float) -> GroupTests:
         )
         findings = f"The differences in {means.measure.symbol} are in {table.reference()}."
     shown = {n: c for n, c in columns.items() if n not in ("df", "p_value", "effect_size")}
-    if change.digits > 3:
-        shown |= {n: to_decimals(shown[n], change.digits) for n in ("estimate", "low", "high")}
+
     notes = ["classical_p is the classical test’s, also adjusted."] if classical else []
     repeat = functools.partial(pairwise, confidence_level=confidence_level)
     title = "Pairwise differences in"
-    return _table(words, classical, title, columns, shown, notes, how, findings, repeat)
+    return _table(
+        words, classical, title, columns, shown, notes, how, findings, repeat, change.digits
+    )
 
 
 def holm(p_values: list[Any]) -> FloatArray:
@@ -192,6 +186,7 @@ def _table(
     how: str,
     findings: str,
     repeat: Callable[[Wording], GroupTests],
+    digits: int = 0,
 ) -> GroupTests:
     failed, total = np.isnan(np.array(columns["p_value"], dtype=float)), words.means.sizes.sum()
     warn(*map(markup.render, (words.left_out, words.failure("A test") if failed.any() else "")))
@@ -204,7 +199,9 @@ def _table(
         _columns=columns,
         _repeat=repeat,
         table=words.cells.frame(columns),
-        _shown=Display.of_table(title, shown, *notes).to_digits(words.means.measure.digits),
+        _shown=Display.of_table(title, shown, *notes).to_digits(
+            digits or words.means.measure.digits
+        ),
         _methods=Methods(
             procedure=apa.sentences(words.procedure, "" if failed.all() else how),
             findings="The data did not allow the tests." if failed.all() else findings,

@@ -33,9 +33,3 @@ class GroupTable(Result):
 def columns_of(names: str, rows: list[tuple[Any, ...]]) -> dict[str, list[Any]]:
     """Rows as columns, given their names between spaces."""
     return dict(zip(names.split(), map(list, zip(*rows, strict=True)), strict=True))
-
-
-def to_decimals(values: list[Any], digits: int) -> list[str]:
-    """Numbers that are too small for a display's three decimals."""
-    texts = [f"{value:z.{digits}f}" for value in values]
-    return [text.rjust(max(map(len, texts))) for text in texts]

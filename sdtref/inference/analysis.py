@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -54,6 +54,15 @@ class Equality(NamedTuple):
     note: str = ""
     entries: tuple[str, ...] = ()
 
+    @classmethod
+    def of_two(cls, difference: Estimate, measure: Measure) -> Self:
+        """The test of a difference against 0."""
+        how = (
+            f"the squared *z* of the difference. The intervals behind it were {difference.wording}"
+        )
+        chi_square = np.square(difference.statistic(0.0))
+        return cls(chi_square, measure, difference.method, how, difference.note, difference.entries)
+
 
 class Pairing(Frozen, ABC):
     """Several results from the same trials, with what is needed to compare their main measure."""
@@ -87,17 +96,6 @@ class HasRocs(ABC):
     @abstractmethod
     def _named_rocs(self, fa_rates: FloatArray, where: Any) -> dict[str, RocShapes]:
         """The points and curve of each condition that `where` keeps."""
-
-
-class HasRoc(HasRocs):
-    """Such a result with no conditions."""
-
-    @abstractmethod
-    def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        """One table's points, and its curve at about these rates."""
-
-    def _named_rocs(self, fa_rates: FloatArray, where: Any) -> dict[str, RocShapes]:
-        return {"": self._roc_shapes(fa_rates)}
 
 
 def require_one_table(estimate: Values) -> None:
@@ -136,6 +134,8 @@ class Analysis(Result):
     _wald_wording: ClassVar[str] = "normal approximations based on the delta method"
     _conventional: ClassVar[str] = ""
     """A method that the field expects by name, which tests display beside the default."""
+    _padding: ClassVar[Mapping[str, float | None]] = {}
+    """What lengthens a field's last axis to another result's. None repeats its last value."""
 
     @property
     @abstractmethod
@@ -155,6 +155,11 @@ class Analysis(Result):
     def _in_sentence(self) -> tuple[str, ...]:
         """The measures of a results sentence."""
         return self._main
+
+    @property
+    def _entries(self) -> tuple[str, ...]:
+        """The titles of the site's entries for its intervals, unless each estimate has its own."""
+        return ()
 
     def _findings(self, confidence_level: float, method: str | None = None) -> str:
         """The results sentence for one table."""
@@ -189,6 +194,10 @@ class Analysis(Result):
         """Independent results as one batch, along a new last axis."""
         return _stacked(results, [result.shape for result in results])
 
+    def _stackable(self, others: Sequence[Self]) -> Self:
+        """Without any field in which it cannot be stacked with `others`."""
+        return self
+
     def _measure(self, name: str | None = None) -> Measure:
         """The measure of this name, by default the main one."""
         by_name = {option.name: option for option in self._measures}
@@ -205,11 +214,9 @@ class Analysis(Result):
     def _estimate_of(self, measure: str | None = None, method: str | None = None) -> Estimate:
         """A measure with its uncertainty."""
         chosen = self._with_interval(measure)
-        if (
-            method := check.choice(method or chosen.methods[0], "method", chosen.methods)
-        ) == "wald":
-            return Analysis._estimate(self, chosen, method)
-        return self._estimate(chosen, method)
+        method = check.choice(method or chosen.methods[0], "method", chosen.methods)
+        estimate = (Analysis if method == "wald" else type(self))._estimate(self, chosen, method)
+        return dataclasses.replace(estimate, entries=self._entries) if self._entries else estimate
 
     def _estimates(self, measures: Sequence[str], method: str | None = None) -> list[Estimate]:
         """Several measures, by `method` where they offer it. The main measure must."""
@@ -321,9 +328,22 @@ class Analysis(Result):
         )
 
 
+class HasRoc(HasRocs, Analysis):
+    """An analysis that has one ROC for each table."""
+
+    @abstractmethod
+    def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
+        """One table's points, and its curve at about these rates."""
+
+    def _named_rocs(self, fa_rates: FloatArray, where: Any) -> dict[str, RocShapes]:
+        require_one_table(self._value_of())
+        return {"": self._roc_shapes(fa_rates)}
+
+
 def _stacked(results: Sequence[A], shapes: list[tuple[int, ...]]) -> A:
     """Each field along a new axis after the batch's, whose own `shapes` come first in each."""
     batch, fields = np.broadcast_shapes(*shapes), dict[str, Any]()
+    results = [result._stackable(results) for result in results]
     for name, first in vars(results[0]).items():
         parts = [vars(result)[name] for result in results]
         if isinstance(first, Analysis):
@@ -331,10 +351,31 @@ def _stacked(results: Sequence[A], shapes: list[tuple[int, ...]]) -> A:
         elif isinstance(first, np.ndarray | float | int):
             own = {np.shape(part)[len(shape) :] for part, shape in zip(parts, shapes, strict=True)}
             if len(own) > 1:
-                raise ValueError("The results must have the same number of categories.")
-            parts = [np.broadcast_to(part, batch + min(own)) for part in parts]
+                if name not in (padding := results[0]._padding):
+                    raise ValueError("The results must have the same number of categories.")
+                parts = [_padded(part, max(own)[-1], padding[name]) for part in parts]
+            parts = [np.broadcast_to(part, batch + max(own)) for part in parts]
             fields[name] = np.stack(parts, len(batch))
         elif len(settings := sorted(set(map(str, parts)))) > 1:
             what = name.lstrip("_")
             raise ValueError(f"The results used different {what}s, {settings}. Use one for all.")
     return dataclasses.replace(results[0], **fields)
+
+
+def _padded(values: FloatArray, width: int, fill: float | None) -> FloatArray:
+    longer = values.take(np.arange(width), axis=-1, mode="clip")
+    if fill is not None:
+        longer[..., values.shape[-1] :] = fill
+    return longer
+
+
+class Computed:
+    """An attribute `<name>` that its result's `_value(name)` gives, or `<name>_se`, its `_se`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._measure = name.removesuffix("_se")
+        self._method = "_value" if name == self._measure else "_se"
+
+    def __get__(self, result: Any, owner: type | None = None) -> Values:
+        found: Any = self if result is None else getattr(result, self._method)(self._measure)
+        return found  # type: ignore[no-any-return]

@@ -95,19 +95,21 @@ def _difference_test(
         which = "the first minus the second"
     else:
         both = first._together([first, second])
-        one, other = (result._estimate_of(measure, method) for result in (first, second))
-        # Either table may call for a clause of the wording.
-        either = both._estimate_of(measure, method)
-        difference = dataclasses.replace(
-            one.minus(other),
-            method=either.method,
-            wording=either.wording,
-            note=either.minus(either).note,
+        difference, procedure = (
+            _difference(both, [first, second], measure, method),
+            both._procedure(),
         )
-        procedure = both._procedure()
         which = "the first table's value minus the second's, the two being treated as independent"
     procedure = apa.sentences(procedure, f"The difference {difference.measure.symbol} is {which}.")
     return single_test(difference, procedure, 0.0, alternative, "The difference was")
+
+
+def _difference(
+    both: Analysis, each: list[Analysis], measure: str | None, method: str | None
+) -> Estimate:
+    one, other, either = (result._estimate_of(measure, method) for result in (*each, both))
+    # Either table may call for a clause of the wording.
+    return dataclasses.replace(one, wording=either.wording, note=either.note).minus(other)
 
 
 @guarded
@@ -180,6 +182,7 @@ def _equality_test(
     else:
         tables = results if isinstance(results, Analysis) else results[0]._together(results)
         equality, procedure = _independent_equality(tables, measure, method), tables._procedure()
+        warn(undefined("The test", np.isnan(equality.chi_square), "a table has no finite estimate"))
     among = "the sets of scores" if pairing else "tables"
     sentence = (
         f"Equality of {equality.measure.symbol} across {among} was tested with {equality.how}."
@@ -198,26 +201,22 @@ def _independent_equality(tables: Analysis, measure: str | None, method: str | N
     source = tables._estimate_of(measure, method)
     if np.shape(source.value) != tables.shape:
         raise ValueError(f"{measure} has several values in each table. Compare one that has one.")
+    if isinstance(source, WaldEstimate) and source.scale == Scale():
+        weight = 1 / np.square(source.se)
+        common = np.sum(weight * source.value, -1, keepdims=True) / np.sum(weight, -1)[..., None]
+        chi_square: Values = np.sum(weight * (source.value - common) ** 2, -1)
+        how = "the chi-square test of @marascuilo1970"
+        return Equality(chi_square, source.measure, source.method, how, source.note, source.entries)
+    if tables.shape[-1] == 2:
+        return Equality.of_two(_difference(tables, _apart(tables), measure, method), source.measure)
     how = (
         "sdtref’s own extension of the chi-square test of @marascuilo1970, which takes each "
         f"table’s test statistic from its interval. The intervals were {source.wording}"
     )
-    note, entries = source.note, (*source.entries, "Equality of several observers")
-    if isinstance(source, WaldEstimate) and source.scale == Scale():
-        weight = 1 / np.square(source.se)
-        common = np.sum(weight * source.value, -1, keepdims=True) / np.sum(weight, -1)[..., None]
-        chi_square = np.sum(weight * (source.value - common) ** 2, -1)
-        how, entries = "the chi-square test of @marascuilo1970", ()
-    elif tables.shape[-1] == 2:
-        one, other = (table._estimate_of(measure, method) for table in _apart(tables))
-        chi_square = one.minus(other).statistic(0.0) ** 2
-        how = f"the squared *z* of the difference. The intervals behind it were {source.wording}"
-        difference = source.minus(source)
-        note, entries = difference.note, difference.entries
-    else:
-        chi_square = _least_squares(source)
-    warn(undefined("The test", np.isnan(chi_square), "a table has no finite estimate"))
-    return Equality(chi_square, source.measure, source.method, how, note, entries)
+    entries = (*source.entries, "Equality of several observers")
+    return Equality(
+        _least_squares(source), source.measure, source.method, how, source.note, entries
+    )
 
 
 def _least_squares(source: Estimate) -> Values:

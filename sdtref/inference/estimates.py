@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import ClassVar, Literal, get_args
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
@@ -22,7 +22,6 @@ Alternative = Literal["two-sided", "greater", "less"]
 Distribution = Literal["z", "t", "F", "chi2", "exact"]
 
 NO_SPREAD = "the standard error is 0 or infinite"
-DIFFERENCE_ENTRY = "Difference between two observers"
 # Beyond this the normal tail underflows.
 _LARGEST_Z = 37.0
 
@@ -69,6 +68,7 @@ class Estimate(Frozen, ABC):
     """The titles of the site's entries that hold its equations."""
     df: float = np.inf
     """Of the t distribution that the statistic follows. Infinite for a z."""
+    difference_entry: ClassVar[str] = "Difference between two observers"
 
     @property
     def distribution(self) -> Distribution:
@@ -110,12 +110,9 @@ class Estimate(Frozen, ABC):
         """A sentence that names the test, if it has a name of its own."""
         return ""
 
-    def minus(self, other: Estimate) -> Estimate:
-        """The difference from an estimate that shares no trials with this one."""
-        return self.correlated_minus(other, 0.0)
-
-    def correlated_minus(self, other: Estimate, correlation: Values) -> Estimate:
+    def minus(self, other: Estimate, correlation: Values = 0.0) -> Estimate:
         """The difference from another estimate, from the limits of the two."""
+        allowing = ", allowing for their correlation" if np.any(correlation) else ""
         return _RecoveredDifference(
             measure=self.measure.difference(),
             value=self.value - other.value,
@@ -124,9 +121,9 @@ class Estimate(Frozen, ABC):
             note=apa.sentences(
                 self.note,
                 "The limits of the two estimates were combined by the method of variance estimates "
-                "recovery [@zou2008].",
+                f"recovery [@zou2008]{allowing}.",
             ),
-            entries=(*self.entries, DIFFERENCE_ENTRY) if self.entries else (),
+            entries=(*self.entries, self.difference_entry) if self.entries else (),
             first=self,
             second=other,
             correlation=correlation,
@@ -180,14 +177,13 @@ class WaldEstimate(Estimate):
         return np.maximum(low, self.measure.lowest), np.minimum(high, self.measure.highest)
 
     def statistic(self, null: Values) -> Values:
-        """The signed statistic against `null`."""
         centre, se = self._centre_and_se()
         return np.asarray((centre - self.scale.to(null)) / se)
 
-    def minus(self, other: Estimate) -> Estimate:
+    def minus(self, other: Estimate, correlation: Values = 0.0) -> Estimate:
         """The difference from an independent estimate, whose variance is the sum of the two."""
-        if not isinstance(other, WaldEstimate) or self.scale != Scale():
-            return super().minus(other)
+        if not isinstance(other, WaldEstimate) or self.scale != Scale() or np.any(correlation):
+            return super().minus(other, correlation)
         return WaldEstimate(
             measure=self.measure.difference(),
             value=self.value - other.value,
@@ -195,6 +191,7 @@ class WaldEstimate(Estimate):
             method=self.method,
             wording=self.wording,
             note=self.note,
+            entries=self.entries,
         )
 
 
@@ -214,7 +211,6 @@ class _RecoveredDifference(Estimate):
         return self if first is self.first else first.minus(self.second.one_sided())
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         (down, up), (other_down, other_up) = (
             [np.abs(limit - part.centre) for limit in part.limits(z)]
             for part in (self.first, self.second)

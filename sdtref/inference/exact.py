@@ -35,7 +35,6 @@ class ExactEstimate(Estimate):
         return np.where(np.isinf(self.value), self.scale.back(rate), self.value)
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         x, n, z = np.broadcast_arrays(self.correct, self.n_trials, z)
         low, fewest_errors = self._lowest(np.array([x, n - x]), z)
         high = 1 - fewest_errors

@@ -70,6 +70,9 @@ class HypothesisTest(Result):
     """The sentence that follows the result."""
     _level: float = 0.95
     """The confidence level, unless another is asked for."""
+    _title: str = ""
+    _note: str = ""
+    """Of its display, if the title is not the usual one."""
 
     @property
     def estimate(self) -> Values:
@@ -171,12 +174,12 @@ class HypothesisTest(Result):
         title = f"Test of {self.measure} = {self.null:g} ({self.method}, {self.alternative})"
         if self._source is None:
             title = f"Test that {self.measure} is the same in all ({self.method})"
-        if self._beside is None:
-            return Display(title, self._rows()).to_digits(self._digits())
-        pairs = zip(self._rows(), self._beside._rows(), strict=True)
-        rows = [(*own, other) for own, (_, other) in pairs]
-        header = ("", self.method, self._beside.method)
-        return Display(title, rows, header).to_digits(self._digits())
+        shown = Display(self._title or title, self._rows(), note=self._note)
+        if self._beside:
+            pairs = zip(shown.rows, self._beside._rows(), strict=True)
+            rows = [(*own, other) for own, (_, other) in pairs]
+            shown = shown._replace(rows=rows, header=("", self.method, self._beside.method))
+        return shown.to_digits(self._digits())
 
 
 class NoEstimate(ValueError, AttributeError):
@@ -228,10 +231,6 @@ class EquivalenceTest(HypothesisTest):
     def _reported(self) -> str:
         """The p value alone, since there are two statistics."""
         return apa.p_value(self.p_value)
-
-    def _display(self) -> Display:
-        title = f"Is {self.measure} within {self.bound:g} of {self.null:g}? ({self.method})"
-        return Display(title, self._rows()).to_digits(self._digits())
 
 
 def with_conventional(
@@ -317,6 +316,7 @@ def two_one_sided_tests(
         "null": centre,
         "_level": 1 - 2 * alpha,
         "alternative": "two-sided",
+        "_title": f"Is {above.measure} within {bound:g} of {centre:g}? ({above.method})",
         "_opening": f"Equivalence within {around}±{apa.setting(bound)} was {outcome},",
     }
     return EquivalenceTest(**vars(above) | own, bound=bound, alpha=alpha, equivalent=p < alpha)

@@ -1,7 +1,7 @@
 """Weighted sums of z-transformed rates, such as d′, c and their differences, with their limits."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from sdtref.core.arrays import FloatArray, Values, nan_if_none
 from sdtref.core.binomial import is_one_or_two, modified_wilson_low, wilson_low
 from sdtref.core.solver import solve_increasing
 from sdtref.formulas.corrections import correct_half_trial
-from sdtref.inference.estimates import DIFFERENCE_ENTRY, Estimate
+from sdtref.inference.estimates import Estimate
 from sdtref.inference.measures import Measure
 
 METHODS = ("mover", "wilson", "wald")
@@ -90,17 +90,16 @@ class MoverEstimate(Estimate):
     def centre(self) -> Values:
         return self.centre_and_inputs()[0]
 
-    def minus(self, other: Estimate) -> Estimate:
+    def minus(self, other: Estimate, correlation: Values = 0.0) -> Estimate:
         """The difference of two plain sums is a longer sum."""
-        if type(other) is not MoverEstimate:
-            return super().minus(other)
+        if type(other) is not MoverEstimate or np.any(correlation):
+            return super().minus(other, correlation)
         terms = (*self.terms, *(term._replace(weight=-term.weight) for term in other.terms))
         value, measure = self.value - other.value, self.measure.difference()
-        entries = (*self.entries, DIFFERENCE_ENTRY)
+        entries = (*self.entries, self.difference_entry)
         return dataclasses.replace(self, measure=measure, value=value, terms=terms, entries=entries)
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         centre, inputs = self.centre_and_inputs()
         return centre - self.margin(z, 1.0, *inputs), centre + self.margin(z, -1.0, *inputs)
 
@@ -136,11 +135,12 @@ class MoverEstimate(Estimate):
 
     def margin(self, z: Values, direction: Values, *inputs: Values) -> FloatArray:
         """The distance from the centre down to the lower limit (direction 1) or up (−1)."""
-        squares: Values = 0.0
+        return np.asarray(np.sqrt(sum(own**2 for own in self.margins(z, direction, *inputs))))
+
+    def margins(self, z: Values, direction: Values, *inputs: Values) -> Iterator[FloatArray]:
+        """Each term's part in that."""
         for index, term in enumerate(self.terms):
             rate, n, central_z = inputs[3 * index : 3 * index + 3]
             sign = np.sign(term.weight) * direction
             toward = np.where(sign > 0, rate, 1 - rate)
-            margin = rate_margin(self.method, toward, n, sign * central_z, z)
-            squares = squares + (term.weight * margin) ** 2
-        return np.asarray(np.sqrt(squares))
+            yield abs(term.weight) * rate_margin(self.method, toward, n, sign * central_z, z)

@@ -127,3 +127,28 @@ def _anderson(
     weight = (score_change * new.step).sum(0) / (score_change * step_change).sum(0)
     weight = np.where(np.isfinite(weight), np.clip(weight, -30, 0.9), 0)
     return np.asarray(new.step - weight * (moved + step_change))
+
+
+def bounded_step(
+    score: FloatArray, information: FloatArray, least: FloatArray, most: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """The inverse information, and the step that is best on the way from `least` to `most`.
+
+    Here the batch is the first axis, as NumPy's linear algebra has it.
+    """
+    held = ((least > -1e-15) & (score <= 0)) | ((most < 1e-15) & (score >= 0))
+    step, slope = np.zeros(score.shape), score
+    while True:
+        scale = ~held / np.sqrt(np.abs(np.einsum("cjj->cj", information)) + 1e-12)
+        outer = scale[:, None] * scale[..., None]
+        # Where the likelihood is not concave, taking its curvature as positive still goes uphill.
+        values, vectors = np.linalg.eigh(information * outer)
+        inverse = vectors / np.maximum(np.abs(values), 1e-6)[:, None] @ vectors.mT * outer
+        more = (inverse @ slope[..., None])[..., 0]
+        share = np.where(more != 0, (np.where(more < 0, least, most) - step) / more, np.inf)
+        taken = share.min(1, keepdims=True).clip(0, 1)
+        step += taken * more
+        if not (taken < 1).any():
+            return inverse, step
+        held |= (share <= taken) & (taken < 1)
+        slope = (1 - taken) * slope

@@ -9,6 +9,7 @@ from sdtref.core.arrays import FloatArray, IntArray, Values
 from sdtref.core.result import Frozen
 from sdtref.core.solver import solve_increasing
 from sdtref.inference.estimates import Estimate
+from sdtref.inference.measures import Scale
 
 _CLOSE_ENOUGH = 1e-6
 _LARGEST_ROOT = 1e3
@@ -26,18 +27,20 @@ class Profile(Frozen, ABC):
     """[lower or upper, element]: where it is known, it spares the search for an infinite limit."""
     resolution: float = 0.0
     """How closely to locate a limit at which the profile jumps."""
+    scale: Scale = Scale()
+    """From the measure to the working scale, if that is the same for every element."""
 
     @abstractmethod
     def likelihood_ratio(self, x: FloatArray, element: IntArray) -> FloatArray:
         """The statistic, on the scale of χ²(1), for the parameter held at `x`."""
 
-    @abstractmethod
     def to_measure(self, x: FloatArray, element: IntArray) -> FloatArray:
         """Points of the working scale as values of the measure."""
+        return np.asarray(self.scale.back(x))
 
-    @abstractmethod
     def from_measure(self, value: FloatArray, element: IntArray) -> FloatArray:
         """The reverse."""
+        return np.asarray(self.scale.to(value))
 
     def signed_root(self, x: FloatArray, element: IntArray) -> FloatArray:
         """Of the likelihood ratio against `x`: positive if the estimate is above it."""

@@ -23,13 +23,11 @@ class _Projected(WaldEstimate):
     against_zero: float
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         outline = self.pair_scale.back(self.pair + np.multiply.outer(z, self.ellipse))
         differences = outline[..., 0] - outline[..., 1]
         return differences.min(-1), differences.max(-1)
 
     def statistic(self, null: Values) -> Values:
-        """The signed statistic against `null`."""
         return self.against_zero if np.all(null == 0) else Estimate.statistic(self, null)
 
 

@@ -18,7 +18,8 @@ from sdtref.designs.forced_choice.models import ChoiceName, protocol
 from sdtref.formulas.designs.arguments import Rule
 from sdtref.inference.estimates import Alternative
 from sdtref.inference.exact import blaker_p
-from sdtref.planning.one_observer import MOST_TRIALS, rejection_rule, require_effect
+from sdtref.inference.power import rejection_rule
+from sdtref.planning.one_observer import MOST_TRIALS, require_effect
 
 
 @guarded

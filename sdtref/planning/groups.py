@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import nctdtr, ndtri, stdtrit
+from scipy.special import ndtri
 
 from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Integers, Values, as_counts, each, plain
@@ -17,7 +17,8 @@ from sdtref.core.solver import smallest_sufficient
 from sdtref.formulas.corrections import correct_half_trial
 from sdtref.formulas.model import predicted_fa_rate, predicted_hit_rate
 from sdtref.inference.estimates import Alternative
-from sdtref.planning.one_observer import rejection_rule, require_effect
+from sdtref.inference.power import t_power
+from sdtref.planning.one_observer import require_effect
 
 GroupDesign = Literal["one_sample", "within", "between"]
 MOST_PARTICIPANTS = 1_000_000
@@ -268,16 +269,6 @@ def _z_moments(rate: Values, n: int) -> tuple[FloatArray, FloatArray]:
 
 
 def _t_power(moments: _Moments, n: Values, alpha: float, alternative: Alternative) -> FloatArray:
-    above, below, _ = rejection_rule(alpha, alternative)
     effect, first, second = moments
     df = (n - 1) * (first + second) ** 2 / (first**2 + second**2)
-    shift = effect * np.sqrt(n / (first + second))
-    t = np.asarray(stdtrit(df, alpha / (above + below)), dtype=float)
-    upper, lower = _lower_tail(df, -shift, t), _lower_tail(df, shift, t)
-    return upper + lower if above and below else upper if above else lower
-
-
-def _lower_tail(df: Values, shift: Values, t: Values) -> FloatArray:
-    area = nctdtr(df, shift, t)
-    # SciPy gives NaN where the area is too close to 0 or 1 to compute.
-    return np.where(np.isnan(area), np.heaviside(t - shift, 0.5), area)
+    return t_power(effect * np.sqrt(n / (first + second)), df, alpha, alternative)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from sdtref.core.solver import smallest_sufficient
 from sdtref.formulas.model import predicted_fa_rate, predicted_hit_rate
 from sdtref.formulas.standard_errors import z_variance
 from sdtref.inference.estimates import Alternative
+from sdtref.inference.power import rejection_rule
 from sdtref.planning import rejections
 
 MOST_TRIALS = 100_000
@@ -220,14 +221,6 @@ def trials_for_power(
     truths = [check.real(d_prime, "d_prime"), check.real(criterion, "criterion")]
     truths += [] if baseline is None else [check.real(baseline, "baseline")]
     return plain(as_counts(each(search, *truths)))
-
-
-def rejection_rule(alpha: float, alternative: Alternative) -> tuple[bool, bool, float]:
-    """Whether the test rejects above and below the null value, and its critical z."""
-    check.choice(alternative, "alternative", get_args(Alternative))
-    alpha = check.alpha(alpha)
-    above, below = alternative != "less", alternative != "greater"
-    return above, below, float(-ndtri(alpha / (above + below)))
 
 
 def require_effect(d_prime: float, baseline: float, alternative: Alternative) -> None:

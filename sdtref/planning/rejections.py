@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sdtref.core.arrays import FloatArray, Values
-from sdtref.core.binomial import at_least, probability
+from sdtref.core.binomial import at_least, log_probability
 from sdtref.core.solver import first_count
 from sdtref.inference.measures import D_PRIME
 from sdtref.inference.mover import MoverEstimate, Term
@@ -49,7 +49,9 @@ def _likely_rates(rate: float, n_trials: Values, reach: float) -> tuple[FloatArr
     half = np.ceil(reach * np.sqrt(np.max(n_trials) * rate * (1 - rate)) + reach**2 / 6)
     counts = np.round(n_trials * rate) + np.arange(-half, half + 1)
     possible = np.clip(counts, 0, n_trials)
-    return possible / n_trials, probability(possible, n_trials, rate) * (possible == counts)
+    return possible / n_trials, np.exp(log_probability(possible, n_trials, rate)) * (
+        possible == counts
+    )
 
 
 def _grouped_rates(rate: float, n_trials: float, most: int) -> tuple[FloatArray, FloatArray]:

@@ -18,7 +18,7 @@ from sdtref.designs.lineups.intervals import Accuracy
 from sdtref.formulas.lineups import diagnosticity_ratio
 from sdtref.groups.factors import Where
 from sdtref.groups.pooled_study import Conditions, PooledStudy, estimates_in_words, limits_of
-from sdtref.groups.tabular import GroupTable, to_decimals
+from sdtref.groups.tabular import GroupTable
 from sdtref.inference.analysis import RocShapes
 from sdtref.inference.estimates import described
 from sdtref.text import apa, markup
@@ -80,7 +80,7 @@ class LineupStudy(PooledStudy):
         columns["partial_area_se"] = list(map(areas.se, each))
         shown = {name: columns[name] for name in ("correct_id_rate", "false_id_rate")}
         for name, end in (("partial_area", ""), ("low", "_low"), ("high", "_high")):
-            shown[name] = to_decimals(columns[f"partial_area{end}"], PARTIAL_AREA.digits)
+            shown[name] = columns[f"partial_area{end}"]
         labels = list(map(tuple, read.counts.cells.levels(by, read.first)))
         names = [", ".join(levels) or "all" for levels in labels]
         low = [names[i] for i in np.flatnonzero(wording.unobserved(read, areas))]
@@ -110,7 +110,9 @@ class LineupStudy(PooledStudy):
             f"{wording.data(read)} {procedure}",
         )
         return LineupStudy(
-            **vars(table) | {"table": read.counts.cells.frame(columns, by, read.first)},
+            table=read.counts.cells.frame(columns, by, read.first),
+            _shown=table._shown.to_digits(PARTIAL_AREA.digits),
+            _methods=table._methods,
             confidence_level=level,
             max_false_id_rate=areas.limit,
             _counts=read.counts,

@@ -157,10 +157,10 @@ class ReaderStudy(PooledStudy):
         """
         (pilot, n), readers = self._pilot(levels), check.count(n_readers, "n_readers", 2)
         growth = check.count(n_cases, "n_cases", 4) / n
-        check.choice(alternative, "alternative", get_args(Alternative))
+
         size = check.real(effect, "effect")
         check.require("effect", size, np.abs(size) >= 1, "a difference between −1 and 1")
-        return plain(pilot.power(size, readers, growth, check.alpha(alpha), alternative))
+        return plain(pilot.power(size, readers, growth, alpha, alternative))
 
     @guarded
     def cases_for_power(

@@ -23,7 +23,7 @@ from sdtref.designs.yes_no.two_by_two import TwoByTwo, rates_of, table_fields
 from sdtref.formulas.corrections import Correction
 from sdtref.formulas.designs.arguments import Rule
 from sdtref.formulas.standard_errors import z_variance
-from sdtref.inference.analysis import HasRoc, RocShapes, require_one_table
+from sdtref.inference.analysis import HasRoc, RocShapes
 from sdtref.inference.delta import derivative
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.measures import Measure
@@ -128,7 +128,6 @@ class Discrimination(HasRoc, TwoByTwo):
         )
 
     def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        require_one_table(self.d_prime)
         curve = fa_rates, self._task.hit_rate(fa_rates, self.d_prime)
         return RocShapes(([self.fa_rate], [self.hit_rate]), curve)
 

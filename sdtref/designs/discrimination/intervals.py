@@ -28,12 +28,10 @@ class ConvertedEstimate(Estimate):
         return np.asarray(self.scale.back(self.source.centre))
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         low, high = self.source.limits(z)
         return self.scale.back(low), self.scale.back(high)
 
     def statistic(self, null: Values) -> Values:
-        """The signed z against `null`."""
         return self.source.statistic(self.scale.to(null))
 
 
@@ -44,7 +42,6 @@ class BiasAllowingEstimate(ConvertedEstimate):
     criterion: Values
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         gaps = np.array(self.source.limits(z))
         unbiased = unbiased_gap(self.observer, gaps, self.criterion)
         widest = np.minimum(gaps[0], unbiased[0]), np.maximum(gaps[1], unbiased[1])
@@ -103,7 +100,6 @@ class DifferencingEstimate(Estimate):
         return limit(1.0), limit(-1.0)
 
     def statistic(self, null: Values) -> Values:
-        """The signed z against `null`."""
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         return _Residual(**fields, terms=(), candidate=null).statistic(0.0)
 

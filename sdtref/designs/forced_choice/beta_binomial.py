@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,28 +53,16 @@ class _ShareProfile(Profile):
     """Of the proportion of discriminators."""
 
     scores: Scores
-    peak: FloatArray
-    scale: Scale
+    log_likelihood: FloatArray
 
     def likelihood_ratio(self, x: FloatArray, element: IntArray) -> FloatArray:
         own = self.scores.of(element)
         held = own.maximum(x).log_likelihood
         # With none or all discriminating, every taster is alike.
         held = np.where(x == 0, own.binomial(own.chance), np.where(x < 0, -np.inf, held))
-        return np.asarray(2 * (self.peak[element] - np.where(x >= 1, own.binomial(1.0), held)))
-
-    def to_measure(self, x: FloatArray, element: IntArray) -> FloatArray:
-        return np.asarray(self.scale.back(x))
-
-    def from_measure(self, value: FloatArray, element: IntArray) -> FloatArray:
-        return np.asarray(self.scale.to(value))
-
-
-class _PanelTest(HypothesisTest):
-    """A likelihood-ratio test, whose `measure` is its null hypothesis in words."""
-
-    def _display(self) -> Display:
-        return Display(f"Test that {self.measure} ({self.method})", self._rows())
+        return np.asarray(
+            2 * (self.log_likelihood[element] - np.where(x >= 1, own.binomial(1.0), held))
+        )
 
 
 class BetaBinomial(Analysis):
@@ -106,6 +93,7 @@ class BetaBinomial(Analysis):
 
     _main: ClassVar = ("d_prime", "discriminators", "proportion_correct")
     _details: ClassVar = ("overdispersion", "log_likelihood")
+    _padding: ClassVar = {"correct": 0, "n_trials": 0}
 
     discriminators: Values
     discriminators_se: Values
@@ -173,7 +161,7 @@ class BetaBinomial(Analysis):
             procedure=apa.sentences(self._procedure(), how),
             opening=f"The test of {name} gave",
         )
-        return _PanelTest(**vars(test))
+        return dataclasses.replace(test, _title=f"Test that {null} ({test.method})")
 
     def _scores(self) -> Scores:
         return _flat(self.correct, self.n_trials, self.chance)
@@ -198,25 +186,10 @@ class BetaBinomial(Analysis):
             se=np.ravel(self.discriminators_se),
             search_range=(0.0, 1.0),
             scores=self._scores(),
-            peak=np.ravel(self.log_likelihood),
+            log_likelihood=np.ravel(self.log_likelihood),
             scale=scale,
         )
         return ProfileEstimate(measure=measure, value=value, profile=profile)
-
-    @classmethod
-    def _together(cls, results: Sequence[Self]) -> Self:
-        """A smaller panel is filled up with tasters who had no trials."""
-        most = max(result.correct.shape[-1] for result in results)
-
-        def filled(counts: FloatArray) -> FloatArray:
-            return np.pad(counts, [(0, 0)] * (counts.ndim - 1) + [(0, most - counts.shape[-1])])
-
-        return super()._together(
-            [
-                dataclasses.replace(r, correct=filled(r.correct), n_trials=filled(r.n_trials))
-                for r in results
-            ]
-        )
 
     def _data(self) -> str:
         took_part = self.n_trials != 0

@@ -7,15 +7,15 @@ and guesses on the rest. The last axis of every array is a flat batch of panels.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, xlogy
 
-from sdtref.core.arrays import BoolArray, FloatArray, IntArray
-from sdtref.inference.optimizer import Evaluation, Maximum, best_of, maximize
+from sdtref.core.arrays import FloatArray, IntArray
+from sdtref.core.binomial import log_choose, log_probability
+from sdtref.inference.optimizer import Evaluation, Maximum, best_of, bounded_step, maximize
 
 # At 0 or 1 a factor of the likelihood vanishes.
 EDGE = 1e-7
 _BOUNDS = np.array([[EDGE], [0.0]]), np.full((2, 1), 1 - EDGE)
-# A few experts among guessers, and a panel that is much alike, can be two separate peaks.
+# A few experts among guessers, and a panel that is much alike, can be two separate maxima.
 _STARTS = (0.01, 0.3, 0.9)
 # Numbers in one array at a time, which bounds the memory.
 _BLOCK = 200_000
@@ -38,7 +38,7 @@ class Scores(NamedTuple):
 
     def binomial(self, p: FloatArray | float) -> FloatArray:
         """The log-likelihood if every taster is right with probability `p`."""
-        return np.asarray(_log_binomial(self.correct, self.n, p).sum(0))
+        return np.asarray(log_probability(self.correct, self.n, p).sum(0))
 
     def maximum(self, mu: FloatArray | None = None) -> Maximum:
         """Over both parameters, or over γ with μ held."""
@@ -50,9 +50,10 @@ class Scores(NamedTuple):
 
         def evaluate(x: FloatArray, panels: IntArray) -> Evaluation:
             value, score, hessian = self.of(panels).derivatives(x)
-            is_free = ~((x <= _BOUNDS[0]) & (score < 0) | (x >= _BOUNDS[1]) & (score > 0))
-            is_free[0] &= mu is None
-            return Evaluation(value, score, _newton_step(score, hessian, is_free))
+            room = np.subtract(_BOUNDS, x) * [[mu is None], [1]]
+            return Evaluation(
+                value, score, bounded_step(score.T, np.nan_to_num(-hessian.T), *room.mT)[1].T
+            )
 
         runs = [
             maximize(
@@ -81,14 +82,14 @@ class Scores(NamedTuple):
         sums = _log_products(x[0], 1, x[1], len(told))[:, told[..., 0, 0], None]
         sums = sums + _log_products(1 - x[0], -1, x[1], len(told))[:, (n - told).clip(0), panel]
         sums -= _log_products(1 + 0 * x[0], 0, x[1], len(told))[:, None, n, panel]
-        guessed = _log_binomial(self.correct - told, n - told, self.chance)
-        terms = np.where(told <= self.correct, sums[0] + _log_choose(n, told) + guessed, -np.inf)
-        weights = np.exp(terms - (peak := terms.max(0)))
+        guessed = log_probability(self.correct - told, n - told, self.chance)
+        terms = np.where(told <= self.correct, sums[0] + log_choose(n, told) + guessed, -np.inf)
+        weights = np.exp(terms - (largest := terms.max(0)))
         weights /= (total := weights.sum(0))
         score = np.sum(weights * sums[1:3], 1)
         apart = sums[1:3] - score[:, None]
         second = np.sum(weights * (sums[3:] + apart[[0, 0, 1]] * apart[[0, 1, 1]]), (1, 2))
-        return np.sum(peak + np.log(total), 0), score.sum(1), second[np.array([[0, 1], [1, 2]])]
+        return np.sum(largest + np.log(total), 0), score.sum(1), second[np.array([[0, 1], [1, 2]])]
 
     def _most(self) -> int:
         return int(self.n.max(initial=0))
@@ -104,21 +105,3 @@ def _log_products(p: FloatArray, slope: int, gamma: FloatArray, size: int) -> Fl
     a, b = slope * (1 - gamma) / factor, (i - p) / factor
     terms = np.array([np.log(factor), a, b, -a * a, -a * b - slope / factor, -b * b])
     return np.concatenate([np.zeros((6, 1, len(p))), terms.cumsum(1)], 1)
-
-
-def _newton_step(score: FloatArray, hessian: FloatArray, is_free: BoolArray) -> FloatArray:
-    """Uphill even where the surface is not concave, and 0 for a parameter that is held."""
-    scale = np.sqrt(np.abs(hessian[[0, 1], [0, 1]]) + 1e-9)
-    gradient = np.where(is_free, score / scale, 0)
-    is_concave = (hessian[0, 0] < 0) & (hessian[1, 1] < 0)
-    r = np.where(is_free.all(0) & is_concave, hessian[0, 1] / scale.prod(0), 0)
-    r = np.clip(r, -0.999, 0.999)
-    return np.asarray((gradient + r * gradient[::-1]) / (1 - r**2) / scale)
-
-
-def _log_choose(n: FloatArray | IntArray, k: FloatArray | IntArray) -> FloatArray:
-    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
-
-
-def _log_binomial(k: FloatArray, n: FloatArray | IntArray, p: FloatArray | float) -> FloatArray:
-    return np.asarray(_log_choose(n, k) + xlogy(k, p) + xlogy(n - k, 1 - p))

@@ -1,13 +1,11 @@
 """Right-or-wrong trials as the design of a study."""
 
-import dataclasses
-from collections.abc import Mapping
 from typing import Any, get_args
 
 import numpy as np
 
 from sdtref.core.arrays import FloatArray, IntArray
-from sdtref.designs.design import Design, RateDesign
+from sdtref.designs.design import RateDesign
 from sdtref.designs.forced_choice.analysis import ForcedChoice, ScoreCorrection, forced_choice
 from sdtref.designs.forced_choice.models import ChoiceName, Protocol, probit_of, protocol
 from sdtref.formulas.designs.arguments import Rule
@@ -31,9 +29,8 @@ class ChoiceDesign(RateDesign):
     def title(self) -> str:
         return f"Analysis of trials of {self.task}" + (f" ({self.rule} rule)" if self.rule else "")
 
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return ("d_prime", "d_prime_low", "d_prime_high", "proportion_correct", "corrected")
+    corrections = get_args(ScoreCorrection)
+    shown = ("d_prime", "d_prime_low", "d_prime_high", "proportion_correct", "corrected")
 
     def analyze(self, counts: IntArray) -> ForcedChoice:
         return forced_choice(
@@ -61,6 +58,3 @@ class ChoiceDesign(RateDesign):
             f"{apa.there_were(counts.sum(-1), 'trial')} of {self.task} per {unit}. Sensitivity "
             f"(*d*′) is that of an unbiased observer who {self.task.observer}."
         )
-
-    def under_each_correction(self) -> Mapping[str, Design]:
-        return {c: dataclasses.replace(self, correction=c) for c in get_args(ScoreCorrection)}

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import ndtr
 
 from sdtref.core.arrays import FloatArray, Values
-from sdtref.formulas.corrections import correct_half_trial
 from sdtref.formulas.standard_errors import z_variance
-from sdtref.inference.mover import MoverEstimate, rate_margin
+from sdtref.inference.mover import MoverEstimate
 
 _ADDED_RESPONSES = 1
 
@@ -24,15 +24,9 @@ class ChainEstimate(MoverEstimate):
         return np.where(np.isnan(self.value), np.nan, centre), [*inputs, *self.included]
 
     def margin(self, z: Values, direction: Values, *inputs: Values) -> FloatArray:
-        margins, rates, included = [], [], inputs[3 * len(self.terms) :]
-        for index, term in enumerate(self.terms):
-            (rate, n, centre), sign = inputs[3 * index : 3 * index + 3], term.weight * direction
-            margin = rate_margin(
-                self.method, np.where(sign > 0, rate, 1 - rate), n, sign * centre, z
-            )
-            margins.append(np.where(included[index], margin, 0.0))
-            rates.append(correct_half_trial(rate, n_trials=n))
-        trials = inputs[1 : 3 * len(self.terms) : 3]
+        end, each = 3 * len(self.terms), self.margins(z, direction, *inputs)
+        margins = [np.where(used, x, 0.0) for used, x in zip(inputs[end:], each, strict=True)]
+        rates, trials = [ndtr(centre) for centre in inputs[2:end:3]], inputs[1:end:3]
         return _combined(margins, rates, () if self.method == "wilson" else trials)
 
     def se(self) -> Values:
@@ -45,7 +39,7 @@ class ChainEstimate(MoverEstimate):
 
 
 def _combined(
-    margins: list[FloatArray], rates: list[Values], trials: Sequence[Values] = ()
+    margins: list[FloatArray], rates: Sequence[Values], trials: Sequence[Values] = ()
 ) -> FloatArray:
     """The root sum of squares, less the covariance of the two rates from each inner stimulus.
 

@@ -43,11 +43,10 @@ class Rate(Estimate):
             n=effective,
             size=size,
             df=df,
-            note=_CLUSTERED * of_people,
+            note=_CLUSTERED if of_people else "",
         )
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         n = self.n + np.square(z)
         centre = (self.proportion * self.n + np.square(z) / 2) / n
         margin = z * np.sqrt(centre * (1 - centre) / n)
@@ -81,7 +80,6 @@ class Accuracy(Estimate):
         )
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         odds, unknown = self.base_rate / (1 - self.base_rate), 0 * self.value
         low = odds * _lowest_ratio(self.correct, self.false, z)
         inverse = _lowest_ratio(self.false, self.correct, z) / odds

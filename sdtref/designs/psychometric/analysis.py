@@ -16,6 +16,7 @@ from sdtref.core.result import Display
 from sdtref.designs.psychometric.models import Guess, Lapse, Psychometric
 from sdtref.designs.psychometric.results import CurveFit, checked_counts
 from sdtref.formulas.psychometric import Shape
+from sdtref.inference.analysis import Computed
 
 # Strict, so that a large batch with the right guess rate draws no warning.
 _RELIABLY = 1e-6
@@ -117,12 +118,12 @@ class PsychometricFit(CurveFit):
     @property
     @guarded
     def exponent(self) -> Values:
-        return self._if_weibull(super().exponent)
+        return self._if_weibull(self._value("exponent"))
 
     @property
     @guarded
     def exponent_se(self) -> Values:
-        return self._if_weibull(super().exponent_se)
+        return self._if_weibull(self._se("exponent"))
 
     def _if_weibull(self, value: Values) -> Values:
         if "exponent" in self._measure_names:
@@ -133,45 +134,16 @@ class PsychometricFit(CurveFit):
         )
         return value * np.nan
 
-    @property
-    def spread(self) -> Values:
-        return self._value("spread")
-
-    @property
-    def spread_se(self) -> Values:
-        return self._se("spread")
-
-    @property
-    def slope(self) -> Values:
-        return self._value("slope")
-
-    @property
-    def slope_se(self) -> Values:
-        return self._se("slope")
-
-    @property
-    def pse(self) -> Values:
-        return self._value("pse")
-
-    @property
-    def pse_se(self) -> Values:
-        return self._se("pse")
-
-    @property
-    def jnd(self) -> Values:
-        return self._value("jnd")
-
-    @property
-    def jnd_se(self) -> Values:
-        return self._se("jnd")
-
-    @property
-    def location(self) -> Values:
-        return self._value("location")
-
-    @property
-    def location_se(self) -> Values:
-        return self._se("location")
+    spread = Computed()
+    spread_se = Computed()
+    slope = Computed()
+    slope_se = Computed()
+    pse = Computed()
+    pse_se = Computed()
+    jnd = Computed()
+    jnd_se = Computed()
+    location = Computed()
+    location_se = Computed()
 
     @guarded
     def threshold_at(self, performance: ArrayLike) -> Values:

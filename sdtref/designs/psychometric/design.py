@@ -34,9 +34,7 @@ class LevelsDesign(Design):
     def shown(self) -> tuple[str, ...]:
         return ("threshold", "threshold_low", "threshold_high", self.result._main[1], "status")
 
-    @property
-    def sensitivity(self) -> None:
-        return None
+    sensitivity = None
 
     def analyze(self, counts: IntArray) -> CurveFit:
         table = counts.astype(float)

@@ -15,6 +15,7 @@ from sdtref.designs.psychometric.models import DPrimePower, Lapse, Lapses
 from sdtref.designs.psychometric.results import CurveFit, checked_counts
 from sdtref.designs.yes_no.analysis import YesNo, yes_no
 from sdtref.designs.yes_no.wording import WORDING
+from sdtref.inference.analysis import Computed
 from sdtref.text import apa
 
 
@@ -55,13 +56,10 @@ class DetectionFit(CurveFit):
     def _measure_names(self) -> tuple[str, ...]:
         return (*self._main, "log_threshold", "criterion_from_noise")
 
-    @property
-    def criterion_from_noise(self) -> Values:
-        return self._value("criterion_from_noise")
-
-    @property
-    def criterion_from_noise_se(self) -> Values:
-        return self._se("criterion_from_noise")
+    exponent = Computed()
+    exponent_se = Computed()
+    criterion_from_noise = Computed()
+    criterion_from_noise_se = Computed()
 
     @property
     @unreported()

@@ -26,7 +26,7 @@ from sdtref.designs.psychometric.fitting import (
 from sdtref.designs.psychometric.intervals import CurveProfile, FittedTables
 from sdtref.designs.psychometric.measures import CurveMeasure, measures_of
 from sdtref.designs.psychometric.models import BIAS, LAPSE, POSITION, STEEPNESS, Curve, Tables
-from sdtref.inference.analysis import Analysis
+from sdtref.inference.analysis import Analysis, Computed
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.measures import Measure
 from sdtref.inference.profile import ProfileEstimate
@@ -45,6 +45,7 @@ _PROBLEMS = {
         " Check which response was counted. If higher levels are harder, fit_psychometric() and "
         "analyze_levels() take falling=True.",
     ),
+    "rising": ("the data were rising with the level", " If they should, leave out falling=True."),
     "misfit": (
         "the curve did not fit the data, by more than drift could explain",
         " Look at the plot: the data may rise and then fall, or need their lapses estimated.",
@@ -56,7 +57,6 @@ _PROBLEMS = {
     "no_catch_trials": ("there were no catch trials", ""),
     "not_converged": ("the fit did not converge", ""),
 }
-_RISING = "the data were rising with the level", " If they should, leave out falling=True."
 # The same for a fit that has a threshold.
 _DOUBTS = {
     "scattered": (
@@ -83,6 +83,7 @@ class CurveFit(Analysis):
     """A curve fitted to counts at stimulus levels, which run along the last axis."""
 
     _details: ClassVar[tuple[str, ...]] = ("lapse", "log_likelihood", "deviance", "df", "status")
+    _padding: ClassVar = {"level": np.nan, "successes": 0, "n_trials": 0}
     _entry: ClassVar[str]
     """The title of the fit's entry on the site."""
 
@@ -129,41 +130,19 @@ class CurveFit(Analysis):
             _code=found.status.reshape(batch),
         )._announced()
 
-    @property
-    def _problems(self) -> dict[str, tuple[str, str]]:
-        if not self._curve.falling:
-            return _PROBLEMS
-        return {name: _PROBLEMS[name] for name in _PROBLEMS if name != "falling"} | {
-            "rising": _RISING
-        }
-
     def _announced(self) -> Self:
-        status = np.asarray(self.status)
-        for name in self._problems if np.any(status != "ok") else ():
-            clause, advice = self._problems[name]
+        if np.all((status := np.asarray(self.status)) == "ok"):
+            return self
+        for name, (clause, advice) in _PROBLEMS.items():
             reason = undefined("The threshold", status == name, clause)
             warn(reason and reason + advice)
-        for name, (clause, advice) in _DOUBTS.items() if np.any(status != "ok") else ():
+        for name, (clause, advice) in _DOUBTS.items():
             doubt = apa.how_often(status == name, "fit", clause)
             warn(doubt and doubt + advice)
         return self
 
     def _aimed(self, target: float) -> Self:
         return dataclasses.replace(self, _curve=self._curve.aimed(target))._announced()
-
-    @classmethod
-    def _together(cls, results: Sequence[Self]) -> Self:
-        width = max(result.level.shape[-1] for result in results)
-
-        def padded(rows: Any, value: float) -> Any:
-            ends = [(0, 0)] * (rows.ndim - 1) + [(0, width - rows.shape[-1])]
-            return np.pad(rows, ends, constant_values=value)
-
-        padding = {"level": np.nan, "successes": 0, "n_trials": 0}
-        changes = [{n: padded(getattr(r, n), v) for n, v in padding.items()} for r in results]
-        return super()._together(
-            [dataclasses.replace(r, **change) for r, change in zip(results, changes, strict=True)]
-        )
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -204,29 +183,10 @@ class CurveFit(Analysis):
         usable = self.converged & np.logical_not(is_outside)
         return plain(np.where(usable, quantity.of(parameter), np.nan))
 
-    @property
-    def threshold(self) -> Values:
-        return self._value("threshold")
-
-    @property
-    def threshold_se(self) -> Values:
-        return self._se("threshold")
-
-    @property
-    def log_threshold(self) -> Values:
-        return self._value("log_threshold")
-
-    @property
-    def log_threshold_se(self) -> Values:
-        return self._se("log_threshold")
-
-    @property
-    def exponent(self) -> Values:
-        return self._value("exponent")
-
-    @property
-    def exponent_se(self) -> Values:
-        return self._se("exponent")
+    threshold = Computed()
+    threshold_se = Computed()
+    log_threshold = Computed()
+    log_threshold_se = Computed()
 
     @property
     def converged(self) -> Flags:
@@ -343,17 +303,17 @@ class CurveFit(Analysis):
             *(apa.how_often(status == name, unit, doubt) for name, (doubt, _) in _DOUBTS.items()),
             *(
                 apa.how_often(status == name, unit, f"no threshold was estimated because {clause}")
-                for name, (clause, _) in self._problems.items()
+                for name, (clause, _) in _PROBLEMS.items()
             ),
         ]
 
     def _findings(self, confidence_level: float, method: str | None = None) -> str:
-        if self.status not in self._problems:
+        if self.status not in _PROBLEMS:
             return super()._findings(confidence_level, method)
         bounds = ""
         if self._code <= Status.SEPARATED and method != "wald":
             bounds = f"; {self._estimate_of().written_interval(confidence_level)}"
-        return f"The threshold had no estimate, because {self._problems[self.status][0]}{bounds}."
+        return f"The threshold had no estimate, because {_PROBLEMS[self.status][0]}{bounds}."
 
     def _sentence(self, estimates: str) -> str:
         lapse = f"; lapse rate = {apa.proportion(self.lapse, 3)}"
@@ -364,15 +324,12 @@ class CurveFit(Analysis):
         return f"The fit gave {estimates}{lapse if self._curve.lapses.estimated else ''}; {misfit}."
 
     def _shown_as(self, title: str, measures: Sequence[str], others: Sequence[str]) -> Display:
-        counted = {
-            name: np.count_nonzero(np.asarray(self.status) == name) for name in self._problems
-        }
-        notes = [
-            f"No threshold{f' for {n:,}' if self.shape else ''}: {self._problems[name][0]}."
-            for name, n in counted.items()
-            if n
-        ]
         status = np.asarray(self.status)
+        notes = [
+            f"No threshold{f' for {n:,}' if self.shape else ''}: {clause}."
+            for name, (clause, _) in _PROBLEMS.items()
+            if (n := np.count_nonzero(status == name))
+        ]
         notes += [apa.how_often(status == name, "fit", own) for name, (own, _) in _DOUBTS.items()]
         title = f"{title}, from {_trials_at_levels(self._curve, self.level, self.n_trials)}"
         others = [*others, "lapse", "deviance", "df"]

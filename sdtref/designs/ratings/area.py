@@ -14,7 +14,7 @@ from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Integers, Values, as_counts
 from sdtref.core.guard import guarded
 from sdtref.core.result import Display
-from sdtref.designs.ratings.area_interval import ENTRY, AreaScoreEstimate
+from sdtref.designs.ratings.area_interval import AreaScoreEstimate
 from sdtref.designs.ratings.counts import checked_scores, rating_counts, tally_scores
 from sdtref.designs.ratings.cutoff import Cutoff, cutoff_of
 from sdtref.designs.ratings.cutoff_rules import rule_of
@@ -28,7 +28,7 @@ from sdtref.designs.ratings.paired_areas import (
 from sdtref.designs.ratings.partial_area import PartialArea, partial_area_of
 from sdtref.designs.ratings.roc import ROC, roc_of, warn_of_too_few
 from sdtref.designs.yes_no import wording as yes_no_wording
-from sdtref.inference.analysis import NO_ESTIMATE, Analysis, HasRoc, Pairable, Pairing, RocShapes
+from sdtref.inference.analysis import NO_ESTIMATE, HasRoc, Pairable, Pairing, RocShapes
 from sdtref.inference.comparisons import compare_observers
 from sdtref.inference.estimates import Alternative, Estimate, WaldEstimate
 from sdtref.inference.hypotheses import HypothesisTest
@@ -44,7 +44,7 @@ _DEFINITION = (
 )
 
 
-class Area(Pairable, HasRoc, Analysis):
+class Area(Pairable, HasRoc):
     """The area under an empirical ROC.
 
     Its interval and test have these values of `method=`:
@@ -73,6 +73,8 @@ class Area(Pairable, HasRoc, Analysis):
     _main: ClassVar = ("area",)
     _details: ClassVar = ("se",)
     _conventional: ClassVar = "delong"
+    _entries = ("The area",)
+    _padding: ClassVar = {"_counts": 0}
     _wald_wording: ClassVar = "normal approximations based on the standard error of @delong1988"
 
     area: Values
@@ -139,28 +141,11 @@ class Area(Pairable, HasRoc, Analysis):
         """
         return partial_area_of(self, min_fa_rate, max_fa_rate, standardized)
 
-    @classmethod
-    def _together(cls, results: Sequence[Self]) -> Self:
-        return super()._together(cls._alike(results))
-
-    @classmethod
-    def _alike(cls, results: Sequence[Self]) -> list[Self]:
-        """Each result as ratings on one scale, so that they can be stacked."""
-        width, kinds = max(r._counts.shape[-1] for r in results), {r._kind for r in results}
-
-        def as_ratings(result: Self) -> Self:
-            *others, own = result._counts.shape
-            return dataclasses.replace(
-                result,
-                _counts=np.concatenate([np.zeros((*others, width - own)), result._counts], -1),
-                _scores=None,
-                _signal=None,
-                _noise=None,
-                _labels=(None, None),
-                _kind=" or ".join(sorted(kinds)),
-            )
-
-        return [as_ratings(result) for result in results]
+    def _stackable(self, others: Sequence[Self]) -> Self:
+        kind = " or ".join(sorted({result._kind for result in others}))
+        return dataclasses.replace(
+            self, _scores=None, _signal=None, _noise=None, _labels=(None, None), _kind=kind
+        )
 
     @classmethod
     def _on_shared_trials(cls, results: Sequence[Self], paired: bool | None) -> list[Area] | None:
@@ -227,7 +212,7 @@ class Area(Pairable, HasRoc, Analysis):
 
     def _estimate(self, measure: Measure, method: str) -> Estimate:
         if method == "delong":
-            return dataclasses.replace(self._estimate_of(method="wald"), method=method, note=ENTRY)
+            return dataclasses.replace(self._estimate_of(method="wald"), method=method)
         if method == "logit":
             return WaldEstimate(
                 measure=measure,
@@ -236,7 +221,6 @@ class Area(Pairable, HasRoc, Analysis):
                 scale=Scale(logit, expit),
                 method=method,
                 wording="computed on the logit scale from the standard error of @delong1988",
-                note=ENTRY,
             )
         newcombe = AreaScoreEstimate(
             measure=measure, value=self.area, n_signal=self.n_signal, n_noise=self.n_noise
@@ -255,7 +239,7 @@ class Area(Pairable, HasRoc, Analysis):
         return left_out(self._signal_excluded, self._noise_excluded, MISSING)
 
     def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        return self.roc._roc_shapes(fa_rates)
+        return self.roc._shapes()
 
     def _display(self) -> Display:
         title = f"Area under the ROC, from {self._sizes()}"

@@ -7,10 +7,7 @@ import numpy as np
 from sdtref.core.arrays import FloatArray, Integers, Values
 from sdtref.core.binomial import wilson_low
 from sdtref.inference.estimates import Estimate
-from sdtref.text import apa
-from sdtref.text.entries import see_entry
 
-ENTRY = see_entry("The area")
 # DeLong's variance and Newcombe's weigh the same when min(m, n) × A(1 − A) is this.
 _EQUAL_WEIGHT = 2.0
 # The equivalent number of trials hardly depends on the limit, so each round gains about a digit.
@@ -47,7 +44,7 @@ class AreaScoreEstimate(Estimate):
     spread: Values = 1.0
     method: str = "newcombe"
     wording: str = "the score intervals (method 5) of @newcombe2006"
-    note: str = ENTRY
+    difference_entry = "Unpaired areas"
 
     def scaled_to(self, se: Values, method: str) -> Estimate:
         """With the variance brought towards DeLong's, which follows ties and unequal spreads."""
@@ -61,12 +58,6 @@ class AreaScoreEstimate(Estimate):
             "scales its variance towards that of @delong1988",
         )
 
-    def minus(self, other: Estimate) -> Estimate:
-        """The difference from an area of other trials."""
-        difference = Estimate.minus(dataclasses.replace(self, note=""), other)
-        note = apa.sentences(difference.note, see_entry("The area", "Unpaired areas"))
-        return dataclasses.replace(difference, note=note)
-
     def limits(self, z: Values) -> tuple[Values, Values]:
         """The lower and upper limit at critical value `z` > 0."""
 
@@ -78,6 +69,5 @@ class AreaScoreEstimate(Estimate):
         return limit[0], 1 - limit[1]
 
     def statistic(self, null: Values) -> Values:
-        """The signed z against `null`."""
         variance = self.spread * newcombe_variance(null, self.n_signal, self.n_noise)
         return np.where(self.value == null, 0.0, (self.value - null) / np.sqrt(variance))

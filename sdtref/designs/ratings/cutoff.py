@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -14,15 +12,18 @@ from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.core.result import Display
 from sdtref.designs.ratings.cutoff_intervals import CutoffEstimate, RateEstimate
 from sdtref.designs.ratings.cutoff_rules import Rule
-from sdtref.designs.ratings.paired_areas import MISSING, left_out
 from sdtref.designs.ratings.roc import ONE_CLASS
 from sdtref.designs.yes_no import wording
-from sdtref.inference.analysis import NO_ESTIMATE, Analysis, HasRoc, RocShapes, require_one_table
+from sdtref.inference.analysis import (
+    NO_ESTIMATE,
+    Computed,
+    HasRoc,
+    RocShapes,
+)
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.exact import ExactEstimate
 from sdtref.inference.measures import Measure
 from sdtref.text import apa
-from sdtref.text.entries import see_entry
 
 if TYPE_CHECKING:
     from sdtref.designs.ratings.area import Area
@@ -37,11 +38,9 @@ _SELECTIVE = (
 )
 _WILSON = "those of @wilson1927, which treat the cut-off as fixed in advance"
 _EXACT = "the exact limits of @clopper1934"
-_ENTRY = see_entry("A chosen cut-off")
-_ALONG_CUTS = "_fa_rates", "_hit_rates", "_thresholds", "_floors", "_evidence"
 
 
-class Cutoff(HasRoc, Analysis):
+class Cutoff(HasRoc):
     """A cut-off chosen from the data by [`Area.cutoff`][sdtref.Area.cutoff].
 
     Intervals and tests are for `measure="sensitivity"` (the default), `"specificity"` or
@@ -63,6 +62,8 @@ class Cutoff(HasRoc, Analysis):
     """
 
     _main: ClassVar = ("cutoff", "sensitivity", "specificity")
+    _entries = ("A chosen cut-off",)
+    _padding = dict.fromkeys(["_fa_rates", "_hit_rates", "_thresholds", "_floors", "_evidence"])
     _wald_wording: ClassVar = (
         "normal approximations with the width of sdtref’s own 95% interval for a chosen cut-off"
     )
@@ -73,9 +74,7 @@ class Cutoff(HasRoc, Analysis):
     n_signal: Integers
     n_noise: Integers
     _rule: Rule
-    _kind: str
-    _signal_excluded: Integers
-    _noise_excluded: Integers
+    _whole: Area
     _fa_rates: FloatArray
     _hit_rates: FloatArray
     _thresholds: FloatArray
@@ -96,40 +95,19 @@ class Cutoff(HasRoc, Analysis):
         most = max(3 - int(np.floor(np.log10(np.median(np.abs(sample))))), 0)
         return next((n for n in range(most) if np.array_equal(sample.round(n), sample)), most)
 
-    @property
-    def cutoff_se(self) -> Values:
-        return self._se("cutoff")
-
-    @property
-    def sensitivity_se(self) -> Values:
-        return self._se("sensitivity")
-
-    @property
-    def specificity_se(self) -> Values:
-        return self._se("specificity")
+    cutoff_se = Computed()
+    sensitivity_se = Computed()
+    specificity_se = Computed()
 
     @guarded
     def _se(self, measure: str) -> Values:
         low, high = self._estimate_of(measure).limits(z := critical_z(0.95))
         return plain((high - low) / (2 * z))
 
-    @classmethod
-    def _together(cls, results: Sequence[Self]) -> Self:
-        width = max(result._evidence.shape[-1] for result in results)
-
-        def padded(values: FloatArray) -> FloatArray:
-            return values.take(np.arange(width), axis=-1, mode="clip")
-
-        def widened(result: Self) -> Self:
-            fields: dict[str, Any] = {name: padded(getattr(result, name)) for name in _ALONG_CUTS}
-            return dataclasses.replace(result, **fields)
-
-        return super()._together([widened(result) for result in results])
-
     def _estimate(self, measure: Measure, method: str) -> Estimate:
         value = self._value_of(measure.name)
         shared: dict[str, Any] = {"measure": measure, "value": value, "method": method}
-        ours: dict[str, Any] = {"evidence": self._evidence, "wording": _SELECTIVE, "note": _ENTRY}
+        ours: dict[str, Any] = {"evidence": self._evidence, "wording": _SELECTIVE}
         if measure.name == "cutoff":
             return CutoffEstimate(
                 **shared, **ours, floors=self._floors, thresholds=self._thresholds
@@ -138,21 +116,19 @@ class Cutoff(HasRoc, Analysis):
         shared["n_trials"] = n = self.n_signal if is_hits else self.n_noise
         if method == "wilson":
             rate = np.expand_dims(value, -1)
-            return RateEstimate(
-                **shared, evidence=np.zeros(1), rates=rate, wording=_WILSON, note=_ENTRY
-            )
+            return RateEstimate(**shared, evidence=np.zeros(1), rates=rate, wording=_WILSON)
         if measure.name == self._rule.required:
             # At an order statistic the true rate has the beta distribution behind these limits.
-            return ExactEstimate(**shared, correct=np.rint(value * n), wording=_EXACT, note=_ENTRY)
+            return ExactEstimate(**shared, correct=np.rint(value * n), wording=_EXACT)
         rates = self._hit_rates if is_hits else 1 - self._fa_rates
         return RateEstimate(**shared, **ours, rates=rates)
 
     def _procedure(self, unit: str = "") -> str:
         data = wording.data(self.n_signal, self.n_noise, unit)
         return apa.sentences(
-            f"On the empirical ROC of {data}, with {self._kind} at or above the cut-off called "
-            f"positive, the cut-off was {self._rule.wording}.",
-            left_out(self._signal_excluded, self._noise_excluded, MISSING),
+            f"On the empirical ROC of {data}, with {self._whole._kind} at or above the cut-off "
+            f"called positive, the cut-off was {self._rule.wording}.",
+            self._whole._exclusions(),
             *self._special_cases(unit),
         )
 
@@ -166,7 +142,6 @@ class Cutoff(HasRoc, Analysis):
         ]
 
     def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        require_one_table(self.cutoff)
         return RocShapes(
             np.array([[1 - self.specificity], [self.sensitivity]]),
             np.array([self._fa_rates, self._hit_rates]),
@@ -182,7 +157,7 @@ class Cutoff(HasRoc, Analysis):
 
     def _display(self) -> Display:
         title = f"Cut-off {self._rule.title}, from {wording.trials(self.n_signal, self.n_noise)}"
-        rule = f"{self._kind.capitalize()} at or above the cut-off are positive."
+        rule = f"{self._whole._kind.capitalize()} at or above the cut-off are positive."
         shown = self._shown(title, self._main, (), apa.sentences(rule, *self._special_cases("")))
         if self.shape:
             return shown
@@ -214,9 +189,7 @@ def cutoff_of(area: Area, rule: Rule) -> Cutoff:
         n_signal=area.n_signal,
         n_noise=area.n_noise,
         _rule=rule,
-        _kind=area._kind,
-        _signal_excluded=area._signal_excluded,
-        _noise_excluded=area._noise_excluded,
+        _whole=area,
         _fa_rates=roc.fa_rate,
         _hit_rates=roc.hit_rate,
         _thresholds=thresholds,

@@ -69,9 +69,7 @@ class MetaDDesign(RateDesign):
         answers = f", “{self.answer}” answers" if self.answer else ""
         return f"Rating analysis of trials (meta_d{answers})"
 
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return ("meta_d", "meta_d_low", "meta_d_high", "m_ratio", "d_prime", "unstable")
+    shown = ("meta_d", "meta_d_low", "meta_d_high", "m_ratio", "d_prime", "unstable")
 
     def analyze(self, counts: IntArray) -> Analysis:
         return fit_meta_d(
@@ -93,17 +91,9 @@ class MetaDDesign(RateDesign):
 class AreaDesign(RateDesign):
     """Ratings with no model."""
 
-    @property
-    def title(self) -> str:
-        return "Rating analysis of trials (area)"
-
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return ("area", "area_low", "area_high")
-
-    @property
-    def sensitivity(self) -> str:
-        return "area"
+    title = "Rating analysis of trials (area)"
+    shown = ("area", "area_low", "area_high")
+    sensitivity = "area"
 
     def analyze(self, counts: IntArray) -> Analysis:
         return auc_from_ratings(signal=counts[:, 1], noise=counts[:, 0])

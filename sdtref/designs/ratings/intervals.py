@@ -2,11 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from sdtref.core.arrays import FloatArray, IntArray
 from sdtref.designs.ratings.fitting import Fitter, Held, profile_log_likelihood
-from sdtref.inference.measures import Scale
 from sdtref.inference.profile import Profile
 
 
@@ -24,16 +21,9 @@ class RatingProfile(Profile):
     counts: FloatArray
     fitter: Fitter
     parameter: Parameter
-    scale: Scale
     log_likelihood: FloatArray
 
     def likelihood_ratio(self, x: FloatArray, element: IntArray) -> FloatArray:
         held = Held(self.parameter.number, self.parameter.sign * x)
         restricted = profile_log_likelihood(self.counts[..., element], self.fitter, held)
         return 2 * (self.log_likelihood[element] - restricted)
-
-    def to_measure(self, x: FloatArray, element: IntArray) -> FloatArray:
-        return np.asarray(self.scale.back(x))
-
-    def from_measure(self, value: FloatArray, element: IntArray) -> FloatArray:
-        return np.asarray(self.scale.to(value))

@@ -19,14 +19,13 @@ from sdtref.designs.ratings.roc import ONE_CLASS, ROC, by_accuracy, confidence_c
 from sdtref.designs.yes_no import wording as yes_no_wording
 from sdtref.formulas import bias, sensitivity
 from sdtref.formulas.standard_errors import z_variance
-from sdtref.inference.analysis import NO_ESTIMATE, Analysis, HasRoc, RocShapes, require_one_table
+from sdtref.inference.analysis import NO_ESTIMATE, Analysis, HasRoc, RocShapes
 from sdtref.inference.estimates import Estimate, WaldEstimate
 from sdtref.inference.fieller import RatioEstimate
 from sdtref.inference.measures import CRITERION, D_PRIME, Measure
 from sdtref.inference.mover import Term, sum_of
 from sdtref.inference.optimizer import best_of
 from sdtref.text import apa
-from sdtref.text.entries import see_entry
 
 Padding = float | Literal["if_empty"]
 Answer = Literal["no", "yes"]
@@ -48,7 +47,7 @@ _MEASURES = (
 _LARGEST_SE = 10.0
 
 
-class MetaDFit(HasRoc, Analysis):
+class MetaDFit(HasRoc):
     """Meta-d′ and the measures that go with it.
 
     Intervals and tests are for `measure="meta_d"`, `"m_ratio"` (tested against 1) or `"d_prime"`.
@@ -151,9 +150,8 @@ class MetaDFit(HasRoc, Analysis):
         estimate = super()._estimate_of(measure, method)
         if (measure, method) == ("d_prime", "wald"):
             return dataclasses.replace(estimate, wording=Analysis._wald_wording)
-        if measure == "d_prime":
-            return estimate
-        return dataclasses.replace(estimate, note=see_entry("Meta-d′", "The M-ratio"))
+        entries = estimate.entries if measure == "d_prime" else ("Meta-d′", "The M-ratio")
+        return dataclasses.replace(estimate, entries=entries)
 
     def _estimate(self, measure: Measure, method: str) -> Estimate:
         if method == "widened":
@@ -231,10 +229,9 @@ class MetaDFit(HasRoc, Analysis):
         return f"The fit gave {estimates}."
 
     def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        require_one_table(self.meta_d)
         expected = type_2_roc_of(np.nan_to_num([self.expected_noise, self.expected_signal]))
         curve = expected.fa_rate, expected.hit_rate
-        return self.type_2_roc._roc_shapes(fa_rates)._replace(curve=curve)
+        return self.type_2_roc._shapes()._replace(curve=curve)
 
     def _display(self) -> Display:
         whose = f"the “{self.answer}” answers of " if self.answer else ""

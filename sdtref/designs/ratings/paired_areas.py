@@ -16,7 +16,6 @@ from sdtref.inference.contrasts import wald_statistic
 from sdtref.inference.estimates import Estimate, WaldEstimate
 from sdtref.inference.measures import Measure
 from sdtref.text import apa
-from sdtref.text.entries import see_entry
 
 MISSING = "the score was missing"
 _METHODS = "score", "delong", "wald"
@@ -27,7 +26,7 @@ _KEEP_EVERY_TRIAL = (
 _HOTELLING = (
     "As sdtref’s own allowance for small samples, the statistic was treated as Hotelling’s *T*²."
 )
-_TWO, _SEVERAL = see_entry("Two paired areas"), see_entry("Three or more paired areas")
+_TWO, _SEVERAL = ("Two paired areas",), ("Three or more paired areas",)
 # Areas are at most 1, so a smaller variance is rounding error.
 _NO_VARIANCE = 1e-28
 
@@ -102,7 +101,7 @@ class PairedAreas(Pairing):
             se=np.sqrt(self._covariance()[..., 0, 0]),
             method=method,
             wording="based on the paired standard error of @delong1988",
-            note=_TWO,
+            entries=_TWO,
         )
         if method != "score":
             return delong
@@ -114,7 +113,7 @@ class PairedAreas(Pairing):
             method=method,
             wording=f"{delong.wording}, with the limit farther from 0 widened by a method of "
             "sdtref’s own, which leaves DeLong’s test against 0 as it is",
-            note=_TWO,
+            entries=_TWO,
         )
 
     def equality(self, method: str | None) -> Equality:
@@ -127,12 +126,12 @@ class PairedAreas(Pairing):
         how = "the chi-square test of @delong1988 for correlated areas"
         entry = _SEVERAL if df > 1 else _TWO
         if method != "score" or df == 1:
-            return Equality(chi_square, self.measure, method, how, entry)
+            return Equality(chi_square, self.measure, method, how, "", entry)
         # A whole matrix is estimated, which costs too much to ignore even with equal classes.
         m, n = self._sizes
         inverse_df = (n**2 / (m - 1) + m**2 / (n - 1)) / (m + n) ** 2
         chi_square = unequal_classes.equivalent_chi_square(chi_square, inverse_df, df)
-        return Equality(chi_square, self.measure, method, how, apa.sentences(_HOTELLING, entry))
+        return Equality(chi_square, self.measure, method, how, _HOTELLING, entry)
 
 
 class _WidenedDifference(Estimate):
@@ -146,7 +145,6 @@ class _WidenedDifference(Estimate):
     growth: Values
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         shift = np.square(z) * self.growth / 2
         far = shift + np.hypot(shift, z * self.se)
         near = z * np.where(self.se > 0, self.se, np.nan)
@@ -154,7 +152,6 @@ class _WidenedDifference(Estimate):
         return np.maximum(self.value - down, -1), np.minimum(self.value + up, 1)
 
     def statistic(self, null: Values) -> Values:
-        """The signed z against `null`."""
         gap = self.value - null
         variance = np.square(self.se) + self.growth * np.abs(gap) * (gap * self.value <= 0)
         z = gap / np.sqrt(np.where(variance > 0, variance, np.nan))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -14,7 +13,7 @@ from sdtref.designs.ratings.partial_components import components
 from sdtref.designs.ratings.partial_intervals import PairedPartialAreas, PartialScoreEstimate
 from sdtref.designs.ratings.roc import fa_range, standardized_area, warn_of_too_few
 from sdtref.designs.yes_no import wording
-from sdtref.inference.analysis import NO_ESTIMATE, Analysis, HasRoc, Pairable, Pairing, RocShapes
+from sdtref.inference.analysis import NO_ESTIMATE, HasRoc, Pairable, Pairing, RocShapes
 from sdtref.inference.measures import Measure
 from sdtref.text import apa
 
@@ -59,7 +58,7 @@ class Range(NamedTuple):
         )
 
 
-class PartialArea(Pairable, HasRoc, Analysis):
+class PartialArea(Pairable, HasRoc):
     """The area under part of an empirical ROC, from [`Area.partial`][sdtref.Area.partial].
 
     The default `method="score"` is [ours](../methods/areas.md#partial-area). `"wald"` is the area
@@ -89,23 +88,12 @@ class PartialArea(Pairable, HasRoc, Analysis):
         return (self._range.measure,)
 
     @classmethod
-    def _together(cls, results: Sequence[Self]) -> Self:
-        cls._require_one_range(results)
-        wholes = results[0]._whole._alike([result._whole for result in results])
-        pairs = zip(results, wholes, strict=True)
-        return super()._together([dataclasses.replace(r, _whole=whole) for r, whole in pairs])
-
-    @staticmethod
-    def _require_one_range(results: Sequence[PartialArea]) -> None:
+    def _pairing(cls, results: Sequence[Self], paired: bool | None) -> Pairing | None:
         if len(ranges := dict.fromkeys(result._range for result in results)) > 1:
             raise ValueError(
                 "Partial areas can be compared over one range and on one scale only, but got "
                 f"{'; and '.join(map(str, ranges))}."
             )
-
-    @classmethod
-    def _pairing(cls, results: Sequence[Self], paired: bool | None) -> Pairing | None:
-        cls._require_one_range(results)
         wholes = results[0]._whole._on_shared_trials([r._whole for r in results], paired)
         if wholes is None:
             return None

@@ -1,7 +1,5 @@
 """Score intervals for a partial area, and for the difference between two of the same trials."""
 
-import dataclasses
-
 import numpy as np
 
 from sdtref.core import check
@@ -11,11 +9,6 @@ from sdtref.designs.ratings.area_interval import towards_observed
 from sdtref.designs.ratings.paired_areas import PairedAreas
 from sdtref.inference.analysis import Equality
 from sdtref.inference.estimates import Estimate, WaldEstimate
-from sdtref.text import apa
-from sdtref.text.entries import see_entry
-
-_COMPARING = see_entry("A partial area", "Two partial areas")
-_COMBINED = "The limits of the two were combined by variance estimates recovery [@zou2008]{}."
 
 
 class PartialScoreEstimate(Estimate):
@@ -28,7 +21,8 @@ class PartialScoreEstimate(Estimate):
     """The noise trials at or above the most lenient cut of the range."""
     method: str = "score"
     wording: str = "sdtref’s own score intervals for a partial area"
-    note: str = see_entry("A partial area")
+    entries: tuple[str, ...] = ("A partial area",)
+    difference_entry = "Two partial areas"
 
     @property
     def _width(self) -> float:
@@ -42,21 +36,14 @@ class PartialScoreEstimate(Estimate):
         return np.asarray(1 / (plain * towards_observed(ratio, np.minimum(m, n) * spread, 1.0)))
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         rate, n = self.mean_hit_rate, self._equivalent_trials
         low, from_top = (self._width * wilson_low(x, n, z) for x in (rate, 1 - rate))
         return self.measure.lowest + low, self.measure.highest - from_top
 
     def statistic(self, null: Values) -> Values:
-        """The signed z against `null`."""
         rate = np.clip((null - self.measure.lowest) / self._width, 0, 1)
         z = (self.mean_hit_rate - rate) * np.sqrt(self._equivalent_trials / (rate * (1 - rate)))
         return np.where(self.value == null, 0.0, z)
-
-    def minus(self, other: Estimate) -> Estimate:
-        """The difference from a partial area of other trials."""
-        note = apa.sentences(_COMBINED.format(""), _COMPARING)
-        return dataclasses.replace(super().minus(other), note=note)
 
 
 class PairedPartialAreas(PairedAreas):
@@ -73,16 +60,12 @@ class PairedPartialAreas(PairedAreas):
                 value=first.value - second.value,
                 se=np.sqrt(variance),
                 wording="normal approximations based on the delta method for paired scores",
-                note=_COMPARING,
+                entries=(*first.entries, first.difference_entry),
             )
         twice_covariance = np.square(first.se) + np.square(second.se) - variance
         product = np.multiply(first.se, second.se)
         correlation = np.where(product > 0, np.clip(twice_covariance / (2 * product), -1, 1), 0)
-        note = apa.sentences(_COMBINED.format(", allowing for their correlation"), _COMPARING)
-        return dataclasses.replace(first.correlated_minus(second, correlation), note=note)
+        return first.minus(second, correlation)
 
     def equality(self, method: str | None) -> Equality:
-        source = self.difference(method)
-        how = f"the squared *z* of the difference. The intervals behind it were {source.wording}"
-        chi_square = np.square(source.statistic(0.0))
-        return Equality(chi_square, self.measure, source.method, how, source.note)
+        return Equality.of_two(self.difference(method), self.measure)

@@ -20,13 +20,12 @@ from sdtref.designs.ratings.unequal_classes import adjusted
 from sdtref.designs.yes_no import wording
 from sdtref.formulas import unequal_variance
 from sdtref.formulas.model import roc_hit_rate
-from sdtref.inference.analysis import NO_ESTIMATE, Analysis, HasRoc, RocShapes, require_one_table
+from sdtref.inference.analysis import NO_ESTIMATE, HasRoc, RocShapes
 from sdtref.inference.estimates import Alternative, Estimate, WaldEstimate
 from sdtref.inference.hypotheses import HypothesisTest, single_test
 from sdtref.inference.measures import LOG, PROBIT, Measure
 from sdtref.inference.profile import ProfileEstimate
 from sdtref.text import apa
-from sdtref.text.entries import see_entry
 
 
 class Specification(NamedTuple):
@@ -77,7 +76,7 @@ _AT_BOUNDARY = {
 }
 
 
-class ModelFit(HasRoc, Analysis):
+class ModelFit(HasRoc):
     """What the fits of every rating model share."""
 
     _details: ClassVar = (
@@ -134,10 +133,9 @@ class ModelFit(HasRoc, Analysis):
         a, b, d = (self._covariance[..., i, j] for i, j in ((0, 0), (0, 1), (1, 1)))
         return plain(np.sqrt(first**2 * a + 2 * first * second * b + second**2 * d))
 
-    def _estimate_of(self, measure: str | None = None, method: str | None = None) -> Estimate:
-        estimate = super()._estimate_of(measure, method)
-        entries = see_entry("Fitting a rating model", *self._specification.entries)
-        return dataclasses.replace(estimate, note=apa.without_repeats(estimate.note, entries))
+    @property
+    def _entries(self) -> tuple[str, ...]:
+        return ("Fitting a rating model", *self._specification.entries)
 
     def _estimate(self, measure: Measure, method: str) -> Estimate:
         """The profile likelihood's, with or without the allowance for unequal classes."""
@@ -187,9 +185,7 @@ class ModelFit(HasRoc, Analysis):
         """The fitted hit rates."""
 
     def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        require_one_table(self.mean)
-        observed = roc_of(self._counts)._roc_shapes(fa_rates)
-        return observed._replace(curve=(fa_rates, self._curve(fa_rates)))
+        return roc_of(self._counts)._shapes()._replace(curve=(fa_rates, self._curve(fa_rates)))
 
     def _display(self) -> Display:
         title = f"Rating fit ({self.model}) to {wording.trials(self.n_signal, self.n_noise)}"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
@@ -11,13 +13,13 @@ from sdtref.core.arrays import FloatArray, Values, plain
 from sdtref.core.guard import guarded, undefined, warn
 from sdtref.core.result import Display, Result, cell
 from sdtref.designs.ratings.counts import checked_scores, rating_counts, tally_scores
-from sdtref.inference.analysis import HasRoc, RocShapes, require_one_table
+from sdtref.inference.analysis import HasRocs, RocShapes, require_one_table
 
 ONE_CLASS = "there are no signal trials or no noise trials"
 _MOST_MARKED = 30
 
 
-class ROC(HasRoc, Result):
+class ROC(HasRocs, Result):
     """The observed rates at every cut, from (0, 0) to (1, 1): the strictest cut comes first.
 
     Attributes
@@ -72,8 +74,11 @@ class ROC(HasRoc, Result):
         area = np.sum(np.where(width == 0, 0 * h[..., 1:], width * hit_rate), axis=-1)
         return plain(np.asarray(standardized_area(area, low, high) if standardized else area))
 
-    def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
+    def _named_rocs(self, fa_rates: FloatArray, where: Any) -> dict[str, RocShapes]:
         require_one_table(self.fa_rate[..., 0])
+        return {"": self._shapes()}
+
+    def _shapes(self) -> RocShapes:
         inner = slice(1, -1) if len(self.fa_rate) <= _MOST_MARKED else slice(0)
         curve = np.array([self.fa_rate, self.hit_rate])
         return RocShapes(curve[:, inner], curve, self._kind)

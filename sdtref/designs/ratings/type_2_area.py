@@ -46,17 +46,9 @@ class _Type2Area(Area):
 class Type2AreaDesign(RateDesign):
     """An answer and confidence in it, with no model."""
 
-    @property
-    def title(self) -> str:
-        return "Rating analysis of trials (type_2_area)"
-
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return ("n_right", "n_wrong", "area", "area_low", "area_high")
-
-    @property
-    def sensitivity(self) -> str:
-        return "area"
+    title = "Rating analysis of trials (type_2_area)"
+    shown = ("n_right", "n_wrong", "area", "area_low", "area_high")
+    sensitivity = "area"
 
     def analyze(self, counts: IntArray) -> Area:
         with unreported():

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import nctdtr, stdtrit
 
 from sdtref.core.arrays import FloatArray, Values
 from sdtref.designs.readers.analysis import Fixed, Panel
 from sdtref.formulas.readers import hillis_df, obuchowski_rockette_se
 from sdtref.inference.estimates import Alternative
+from sdtref.inference.power import t_power
 
 # With more, t is normal to six decimals.
 _MOST_DF = 1e7
@@ -47,10 +47,4 @@ class Pilot(NamedTuple):
             "n_readers": n_readers,
         }
         df = _MOST_DF if self.fixed == "readers" else np.minimum(hillis_df(**parts), _MOST_DF)
-        shift = np.divide(effect, obuchowski_rockette_se(**parts))
-        signs = {"two-sided": [1, -1], "greater": [1], "less": [-1]}[alternative]
-        critical = stdtrit(df, alpha / len(signs))
-        tails = [nctdtr(df, -sign * shift, critical) for sign in signs]
-        # SciPy gives NaN far out in a tail.
-        known = (np.where(np.isnan(p), s * shift > 0, p) for p, s in zip(tails, signs, strict=True))
-        return np.asarray(sum(known) + 0 * shift)
+        return t_power(np.divide(effect, obuchowski_rockette_se(**parts)), df, alpha, alternative)

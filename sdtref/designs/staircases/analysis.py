@@ -33,7 +33,6 @@ class _AcrossStaircases(Estimate):
     wording: str = "based on Student’s *t* across an observer’s staircases"
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         centre, margin = (
             self.scale.to(self.value),
             -stdtrit(self.own_df, np.asarray(ndtr(-z))) * self.se,
@@ -41,7 +40,6 @@ class _AcrossStaircases(Estimate):
         return self.scale.back(centre - margin), self.scale.back(centre + margin)
 
     def statistic(self, null: Values) -> Values:
-        """The signed statistic against `null`."""
         t = (self.scale.to(self.value) - self.scale.to(null)) / self.se
         return np.asarray(-np.sign(t) * ndtri(stdtr(self.own_df, -np.abs(t))))
 
@@ -102,7 +100,8 @@ class Reversals(Analysis):
         digits = max(2, 2 - math.floor(math.log10(size))) if size > 0 else 2
         own = Measure("threshold", "threshold", None, methods=("t", "wald"), unbiased=True)
         of_log = own._replace(name="log_threshold", symbol="log_{10} threshold")
-        return own._replace(digits=digits), *[of_log] * self._rule.log
+        own = own._replace(digits=digits)
+        return (own, of_log) if self._rule.log else (own,)
 
     @property
     def threshold(self) -> Values:
@@ -165,27 +164,16 @@ class StaircaseDesign(Design):
     """The counts are each cell's trials. Their order is lost, so the results are kept as well."""
 
     results: Reversals
-    n_trials: IntArray
 
     @property
     def title(self) -> str:
         mean = "geometric mean" if self.results._rule.log else "mean"
         return f"Thresholds from staircases ({mean} of reversals)"
 
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return ("threshold", "threshold_low", "threshold_high", "n_staircases", "n_reversals")
-
-    @property
-    def sensitivity(self) -> None:
-        return None
+    shown = ("threshold", "threshold_low", "threshold_high", "n_staircases", "n_reversals")
+    sensitivity = None
 
     def analyze(self, counts: IntArray) -> Reversals:
-        if not np.array_equal(counts.ravel(), self.n_trials):
-            raise ValueError(
-                "A staircase’s trials cannot be split at random. For its reliability, analyse each "
-                "person’s staircases apart, with by=, and correlate them."
-            )
         return self.results
 
     def count_columns(self, counts: IntArray) -> dict[str, Any]:

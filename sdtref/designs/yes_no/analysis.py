@@ -16,7 +16,7 @@ from sdtref.designs.yes_no.two_by_two import TwoByTwo, rates_of, table_fields
 from sdtref.formulas import bias, model, sensitivity
 from sdtref.formulas.corrections import Correction
 from sdtref.formulas.theories import nonparametric
-from sdtref.inference.analysis import HasRoc, RocShapes, require_one_table
+from sdtref.inference.analysis import HasRoc, RocShapes
 from sdtref.inference.measures import LOG, Measure
 from sdtref.text import apa
 
@@ -154,7 +154,6 @@ class YesNo(HasRoc, TwoByTwo):
         )
 
     def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        require_one_table(self.d_prime)
         curve = fa_rates, model.roc_hit_rate(fa_rates, self.d_prime)
         return RocShapes(([self.fa_rate], [self.hit_rate]), curve)
 

@@ -1,8 +1,7 @@
 """Yes-no trials as the design of a study, by the usual measures or any function of the rates."""
 
-import dataclasses
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,13 +22,13 @@ class YesNoDesign(RateDesign):
 
     correction: Correction
 
+    corrections = CORRECTIONS
+
+    shown = ("d_prime", "d_prime_low", "d_prime_high", "criterion", "corrected")
+
     @property
     def title(self) -> str:
         return "Yes-no analysis of trials"
-
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return ("d_prime", "d_prime_low", "d_prime_high", "criterion", "corrected")
 
     def analyze(self, counts: IntArray) -> TwoByTwo:
         rates = rates_of(**self.count_columns(counts))
@@ -52,9 +51,6 @@ class YesNoDesign(RateDesign):
             f"{wording.there_were(counts, unit)}. The measures of signal "
             f"detection theory [@green1966; @macmillan2005] are {wording.DEFINITIONS}"
         )
-
-    def under_each_correction(self) -> Mapping[str, Design]:
-        return {name: dataclasses.replace(self, correction=name) for name in CORRECTIONS}
 
 
 class FormulaDesign(YesNoDesign):

@@ -29,12 +29,10 @@ class _Pearson(Estimate):
     """√df × sinh(atanh r − atanh ρ) is the usual t at ρ = 0, and close to a t at any other ρ."""
 
     def limits(self, z: Values) -> tuple[Values, Values]:
-        """The lower and upper limit at critical value `z` > 0."""
         centre, margin = np.arctanh(self.value), np.arcsinh(z / np.sqrt(self.df))
         return np.tanh(centre - margin), np.tanh(centre + margin)
 
     def statistic(self, null: Values) -> Values:
-        """The signed t against `null`."""
         return np.asarray(np.sqrt(self.df) * np.sinh(np.arctanh(self.value) - np.arctanh(null)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from sdtref.core.arrays import BoolArray, FloatArray, IntArray
 from sdtref.groups.model.quadrature import Rows, integrate
 from sdtref.inference.group_model import GroupModel
-from sdtref.inference.optimizer import Evaluation, maximize
+from sdtref.inference.optimizer import Evaluation, bounded_step, maximize
 
 # The smallest stands for 0. At the largest, nearly everyone always gives one response or the other.
 VARIANCES = 1e-6, 16.0
@@ -71,28 +71,6 @@ class Maxima:
         variances = np.arange(-model.n_random, 0)
         information[:, variances, variances] -= 2 * score[:, variances] * squares / weights
         room = low[active] - theta, high[active] - theta
-        self.inverse[active], step = _bounded_step(score, np.nan_to_num(information), *room)
+        self.inverse[active], step = bounded_step(score, np.nan_to_num(information), *room)
         self._gain[active] = (score * step).sum(1)
         return Evaluation(value, score.T, step.T)
-
-
-def _bounded_step(
-    score: FloatArray, information: FloatArray, least: FloatArray, most: FloatArray
-) -> tuple[FloatArray, FloatArray]:
-    """The inverse information, and the step that is best on the way from `least` to `most`."""
-    held = ((least > -1e-15) & (score <= 0)) | ((most < 1e-15) & (score >= 0))
-    step, slope = np.zeros(score.shape), score
-    while True:
-        scale = ~held / np.sqrt(np.abs(np.einsum("cjj->cj", information)) + 1e-12)
-        outer = scale[:, None] * scale[..., None]
-        # Where the likelihood is not concave, taking its curvature as positive still goes uphill.
-        values, vectors = np.linalg.eigh(information * outer)
-        inverse = vectors / np.maximum(np.abs(values), 1e-6)[:, None] @ vectors.mT * outer
-        more = (inverse @ slope[..., None])[..., 0]
-        share = np.where(more != 0, (np.where(more < 0, least, most) - step) / more, np.inf)
-        taken = share.min(1, keepdims=True).clip(0, 1)
-        step += taken * more
-        if not (taken < 1).any():
-            return inverse, step
-        held |= (share <= taken) & (taken < 1)
-        slope = (1 - taken) * slope

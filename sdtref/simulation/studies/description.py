@@ -180,7 +180,7 @@ def _ways(
         return None
     if not isinstance(given, Mapping):
         given = {} if given is None else dict.fromkeys(layout.names, given)
-    known = layout.names + [STIMULUS] * (len(trials) - 1)
+    known = [*layout.names, STIMULUS] if len(trials) == 2 else layout.names
     if not set(layout.names) <= set(given) <= set(known):
         raise ValueError(
             'items must say of each factor whether its levels have the "same" items, "different" '

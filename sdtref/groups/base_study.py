@@ -1,12 +1,14 @@
-"""What became of a frame's rows, as every kind of study reports it."""
+"""What every kind of study has: a confidence level, and an account of the frame's rows."""
 
+from sdtref.core import check
 from sdtref.core.result import Frozen
 from sdtref.trials.counts import Counts
 
 
-class RowAccount(Frozen):
+class BaseStudy(Frozen):
     """The rows that were counted, excluded or not trials add up to `n_rows`."""
 
+    confidence_level: float
     _counts: Counts
 
     @property
@@ -24,3 +26,6 @@ class RowAccount(Frozen):
     @property
     def n_not_trials(self) -> int:
         return self._counts.fates()[2]
+
+    def _level(self, confidence_level: float | None) -> float:
+        return self.confidence_level if confidence_level is None else check.level(confidence_level)
