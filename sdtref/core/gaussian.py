@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
+from scipy.special import factorial, ndtr, ndtri
 
 from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Values
@@ -27,3 +27,9 @@ def area_between(low: Values, high: Values) -> FloatArray:
 def critical_z(confidence_level: ArrayLike) -> float:
     """The z that leaves half of 1 − `confidence_level` in each tail."""
     return float(-ndtri((1 - check.level(confidence_level)) / 2))
+
+
+def hermite(z: FloatArray, n_terms: int) -> FloatArray:
+    """The first polynomials that are orthonormal under the normal density, along a last axis."""
+    norms = np.sqrt(factorial(np.arange(n_terms)))
+    return np.asarray(np.polynomial.hermite_e.hermevander(z, n_terms - 1) / norms)

@@ -1,4 +1,4 @@
-"""The one quadrature: composite Gauss–Legendre, for smooth integrands."""
+"""Quadrature for smooth integrands: composite Gauss–Legendre, and Gauss–Hermite."""
 
 import functools
 from collections.abc import Callable
@@ -41,3 +41,10 @@ def integrate(
 @functools.cache
 def _gauss_legendre() -> tuple[FloatArray, FloatArray]:
     return np.polynomial.legendre.leggauss(_NODES_A_PANEL)
+
+
+@functools.cache
+def gauss_hermite(n_nodes: int) -> tuple[FloatArray, FloatArray]:
+    """The nodes and weights of a mean over the standard normal distribution."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(n_nodes)
+    return nodes, weights / weights.sum()

@@ -77,6 +77,10 @@ class Layout(NamedTuple):
     def namings(self) -> list[Naming]:
         return [factor.naming._replace(column=factor.name) for factor in self.factors]
 
+    def covers(self, cells: Cells) -> BoolArray:
+        """Which cells are in one of the conditions."""
+        return cells.having({factor.name: factor.codes for factor in self.factors})
+
     def condition_of(self, cells: Cells, used: IntArray) -> IntArray:
         """That of each of some cells, which must have one."""
         condition = np.zeros(len(used), dtype=np.int64)

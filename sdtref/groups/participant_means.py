@@ -18,10 +18,9 @@ from sdtref.inference.contrasts import (
     PooledEstimates,
     VarianceComponent,
 )
+from sdtref.inference.delta import forward_gradient
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.measures import Measure, Scale
-
-_STEP = 1e-5
 
 
 class ParticipantMeans(Means):
@@ -196,15 +195,10 @@ def _by_trial(outcome: Outcome, cells: IntArray, weights: FloatArray) -> FloatAr
     """For each row of `Counts.rows_of`, the derivative of its cell's value, times a weight."""
     assert outcome.counts.rows is not None
     assert isinstance(outcome.design, RateDesign)
-    table = outcome.counts.table[cells].astype(float)
-    value = outcome.design.uncorrected(table, outcome.measure.name)
-    slopes = np.empty(table.shape)
-    for index in np.ndindex(table.shape[1:]):
-        moved = table.copy()
-        moved[:, *index] += _STEP
-        slopes[:, *index] = outcome.design.uncorrected(moved, outcome.measure.name) - value
+    measure = functools.partial(outcome.design.uncorrected, measure=outcome.measure.name)
+    slopes = forward_gradient(measure, outcome.counts.table[cells].astype(float), 2)
     (cell, row), rows = outcome.counts.rows_of(cells), outcome.counts.rows
-    return np.asarray(slopes[cell, rows.kind[row], rows.category[row]] * weights[cell] / _STEP)
+    return np.asarray(slopes[cell, rows.kind[row], rows.category[row]] * weights[cell])
 
 
 def means_of(outcome: Outcome, selection: Selection, method: Method | None) -> ParticipantMeans:

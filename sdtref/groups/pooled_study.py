@@ -182,8 +182,7 @@ class PooledStudy(BaseStudy, HasRocs, GroupTable):
         layout = Layout.of(
             factor_of(cells.key(n), (levels or {}).get(n), in_use, True) for n in names
         )
-        for factor in layout.factors:
-            is_chosen = is_chosen & np.isin(cells.keys[factor.name].codes[own.cells], factor.codes)
+        is_chosen = is_chosen & layout.covers(cells)[own.cells]
         condition = layout.condition_of(cells, own.cells[is_chosen])
         layout.require_each(condition)
         others = [name for name in own.columns if name not in names]

@@ -8,7 +8,7 @@ import numpy as np
 from sdtref.core.arrays import BoolArray, IntArray
 from sdtref.groups.factors import Factor, Layout, Where, factor_of, listing, restriction
 from sdtref.text import apa
-from sdtref.trials.cells import Names, require_one_role
+from sdtref.trials.cells import Names, chosen_cells, require_one_role
 from sdtref.trials.counts import Counts
 from sdtref.trials.keys import Key, distinct_rows
 from sdtref.trials.labels import typed
@@ -129,9 +129,7 @@ def select(
     lost: tuple[str, ...] = ()
     if n := cells.once(counts.trials, np.flatnonzero(chosen & unnamed)):
         lost = (f"{apa.counted(n, 'trial')} with no participant or condition recorded",)
-    used = np.flatnonzero(chosen & ~unnamed)
-    if not used.size:
-        raise ValueError("No participant has trials at the levels that were asked for.")
+    used = chosen_cells(chosen & ~unnamed)
     for factor in layout.factors:
         _require_stated_kind(people, cells.keys[factor.name], used, factor)
     selection = Selection(
@@ -155,6 +153,12 @@ def select(
     varying = _varying(counts, selection.cells, [], others)
     pooled = [n for n in others if n not in varying and _mixes(cells.keys[n], selection)]
     return selection._replace(scope=restriction(where, averaged, pooled, cells), averaged=averaged)
+
+
+def separate(counts: Counts, cells: IntArray, condition: IntArray) -> Selection:
+    """Some cells, with each condition as a sample of its own."""
+    layout, person = Layout((), (condition.max() + 1, 1)), np.arange(len(cells))
+    return Selection(cells, person, condition, condition, layout).comparable(counts.has_trials())
 
 
 def restarted(people: Key, key: Key, used: IntArray) -> str:

@@ -16,7 +16,7 @@ from sdtref.designs.design import Design
 from sdtref.designs.discrimination.design import design_measuring
 from sdtref.groups import contrasts, diagnostics, model_comparison, tables_of_tests
 from sdtref.groups.base_study import BaseStudy
-from sdtref.groups.factors import Where, listing, restriction
+from sdtref.groups.factors import Where, listing
 from sdtref.groups.group_test import GroupTest, group_test
 from sdtref.groups.individuals.correlation import Correlation, correlation
 from sdtref.groups.individuals.own_tests import own_tests
@@ -129,9 +129,6 @@ class Study(BaseStudy, Result):
             diagnostics.require_different_as_signal(self._counts, outcome.design)
         return outcome._replace(confidence_level=self.confidence_level)
 
-    def _scope(self, where: Where) -> str:
-        return restriction(where, cells=self._counts.cells)
-
     def named(
         self, *, factors: Mapping[str, str] | None = None, levels: LevelNames | None = None
     ) -> Study:
@@ -152,7 +149,7 @@ class Study(BaseStudy, Result):
         outcomes = [
             self._outcome(measure) for measure in as_list(measures or usual or main[0].name)
         ]
-        return Summary(outcomes, np.flatnonzero(self._counts.cells.matching(where)), method)
+        return Summary(outcomes, where, method)
 
     @guarded
     def summary(
@@ -169,7 +166,7 @@ class Study(BaseStudy, Result):
         of `table`, pass `method="classical"`.
         """
         summary = self._summarized(measures, where, method)
-        return GroupSummary(**summary.fields(self._level(confidence_level), "", self._scope(where)))
+        return GroupSummary(**summary.fields(self._level(confidence_level)))
 
     @guarded
     def hierarchical(
@@ -182,7 +179,7 @@ class Study(BaseStudy, Result):
         """The model's condition means, the spread between people, and each person's estimate."""
         summary = self._summarized(measures, where, "hierarchical")
         return HierarchicalModel(
-            **summary.fields(self._level(confidence_level), "", self._scope(where)),
+            **summary.fields(self._level(confidence_level)),
             participants=summary.shrunken(),
             converged=not any(np.isnan(means.values).any() for means in summary.means),
         )

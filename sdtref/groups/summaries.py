@@ -8,15 +8,16 @@ import numpy as np
 from sdtref.core.arrays import IntArray
 from sdtref.core.guard import unreported, warn
 from sdtref.core.result import Display
-from sdtref.groups.factors import Layout
+from sdtref.groups.factors import Where, restriction
 from sdtref.groups.outcomes import Method, Outcome
 from sdtref.groups.participant_means import ModelMeans, ParticipantMeans, means_of
-from sdtref.groups.selection import Selection, restarted
+from sdtref.groups.selection import restarted, separate
 from sdtref.groups.tabular import GroupTable, columns_of
 from sdtref.groups.wording import headings, stubs, wording_of
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods
 from sdtref.text.tables import MOST_IN_A_SENTENCE, Table
+from sdtref.trials.cells import chosen_cells
 from sdtref.trials.naming import placed
 
 _PLAIN = "Means were taken across participants, with confidence intervals from Student’s *t*."
@@ -59,29 +60,31 @@ class HierarchicalModel(GroupSummary):
 
 
 class Summary:
-    """The means of some measures in every condition of some cells. Each condition stands alone."""
+    """The means of some measures in every condition of `where`. Each condition stands alone."""
 
-    def __init__(self, outcomes: Sequence[Outcome], cells: IntArray, method: Method | None) -> None:
+    def __init__(self, outcomes: Sequence[Outcome], where: Where, method: Method | None) -> None:
         self.counts = counts = outcomes[0].counts
-        self.all_cells, self.cells = cells, cells[~counts.people().blank()[cells]]
+        is_matching, is_complete = counts.cells.matching(where), counts.placed()
+        is_used = is_matching & ~counts.people().blank()
         # A few trials with no condition can have a plain mean, but would leave no model to fit.
-        placed = self.cells[counts.placed()[self.cells]]
-        if placed.size and any(outcome.method(method) == "hierarchical" for outcome in outcomes):
-            self.cells = placed
-        if not self.cells.size:
-            raise ValueError("No participant has trials at the levels that were asked for.")
+        if any(outcome.method(method) == "hierarchical" for outcome in outcomes):
+            is_used &= is_complete | ~np.any(is_used & is_complete)
+        self.all_cells, self.cells = np.flatnonzero(is_matching), chosen_cells(is_used)
+        self.scope = restriction(where, cells=counts.cells)
         self.factors = counts.grouping.conditions()
         self.first, self.condition = counts.cells.combinations(self.factors, self.cells)
-        layout, each = Layout((), (len(self.first), 1)), np.arange(len(self.cells))
-        selection = Selection(self.cells, each, self.condition, self.condition, layout)
-        selection = selection.comparable(counts.has_trials())
+        selection = separate(counts, self.cells, self.condition)
         self.means = [means_of(outcome, selection, method) for outcome in outcomes]
 
     def left_out(self, means: ParticipantMeans) -> IntArray:
         """The people in each condition who are not in its mean."""
         return np.bincount(self.condition) - means.n
 
-    def fields(self, confidence_level: float, opening: str = "", scope: str = "") -> dict[str, Any]:
+    def labels(self) -> list[str]:
+        """Each condition, for a legend."""
+        return self.counts.cells.labels(self.factors, self.first)
+
+    def fields(self, confidence_level: float, opening: str = "") -> dict[str, Any]:
         """Those of a `GroupSummary`. An `opening` describes the data and each row's own values."""
         rows, clauses, printed, cells = [], [], [], self.counts.cells
         namings = cells.namings(self.factors)
@@ -140,7 +143,8 @@ class Summary:
                 f"Plain means across participants: {apa.series(plain)}." if is_mixed else "",
             ).to_digits(max(means.measure.digits for means in self.means)),
             "_methods": Methods(
-                procedure=apa.sentences(procedure, scope, *lost), findings=apa.sentences(*clauses)
+                procedure=apa.sentences(procedure, self.scope, *lost),
+                findings=apa.sentences(*clauses),
             ),
         }
 

@@ -41,6 +41,8 @@ class RocShapes(NamedTuple):
     """From a confidence level to the points' lower and upper limits."""
     shaded: tuple[float, float] | None = None
     """The false-alarm rates between which the area under the curve is marked."""
+    rivals: Mapping[str, Any] = {}
+    """The curves of other models, by name."""
 
 
 class Equality(NamedTuple):

@@ -1,5 +1,6 @@
-"""The derivative that the delta method needs, for a function that has none in closed form."""
+"""The derivatives that the delta method needs, for a function that has none in closed form."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,10 +11,29 @@ from sdtref.core.arrays import FloatArray, Values
 _STEP = 1e-5
 
 
-def derivative(function: Callable[[Any], Values], x: Values, direction: Values = 1.0) -> FloatArray:
-    """Of `function` at `x` along `direction`, by a central difference.
+def derivative(function: Callable[[Any], Values], x: Values) -> FloatArray:
+    """Of an elementwise `function`, by a central difference."""
+    return np.asarray(np.subtract(function(x + _STEP), function(x - _STEP)) / (2 * _STEP))
 
-    For the gradient of a function of the last axis, pass `x[..., None, :]` and an identity matrix.
-    """
-    step = _STEP * direction
-    return np.asarray(np.subtract(function(x + step), function(x - step)) / (2 * _STEP))
+
+def linearized(
+    function: Callable[[FloatArray], Values], x: FloatArray, n_axes: int = 1, step: float = _STEP
+) -> tuple[FloatArray, FloatArray]:
+    """The value and gradient of a function of the last `n_axes` axes, in one batched call."""
+    own = x.shape[-n_axes:]
+    steps = step * np.eye(math.prod(own)).reshape(-1, *[1] * (x.ndim - n_axes), *own)
+    values = np.asarray(function(np.concatenate([[x], x + steps, x - steps])))
+    up, down = np.split(values[1:], 2)
+    return values[0], np.moveaxis((up - down) / (2 * step), 0, -1).reshape(x.shape)
+
+
+def forward_gradient(
+    function: Callable[[FloatArray], Values], x: FloatArray, n_axes: int = 1, step: float = _STEP
+) -> FloatArray:
+    """The gradient where `x` may be at a lower bound, such as a count of 0."""
+    value, slopes = function(x), np.empty(x.shape)
+    for index in np.ndindex(x.shape[-n_axes:]):
+        moved = x.astype(float)
+        moved[..., *index] += step
+        slopes[..., *index] = (function(moved) - value) / step
+    return slopes

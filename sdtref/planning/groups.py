@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -12,7 +11,9 @@ from scipy.special import ndtri
 from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Integers, Values, as_counts, each, plain
 from sdtref.core.binomial import outcome_probabilities
+from sdtref.core.gaussian import hermite
 from sdtref.core.guard import guarded
+from sdtref.core.quadrature import gauss_hermite
 from sdtref.core.solver import smallest_sufficient
 from sdtref.formulas.corrections import correct_half_trial
 from sdtref.formulas.model import predicted_fa_rate, predicted_hit_rate
@@ -225,7 +226,8 @@ def _checked(
 def _moments(
     design: GroupDesign, d: float, baseline: float, sd: float, rho: float, *task: float
 ) -> _Moments:
-    nodes, weights, polynomials = _normal_quadrature()
+    nodes, weights = gauss_hermite(_NODES)
+    polynomials = hermite(nodes, _NODES).T
 
     def across_people(centre: float) -> tuple[float, float, FloatArray]:
         means, noise = _estimate_given(centre + sd * nodes, *task)
@@ -241,15 +243,6 @@ def _moments(
     # Hermite polynomials of degree k in two correlated normal variables have correlation ρᵏ.
     covariance = np.sum(rho ** np.arange(1, _NODES) * shape * other_shape)
     return _Moments(mean - other_mean, variance + other_variance - 2 * covariance, 0.0)
-
-
-@functools.cache
-def _normal_quadrature() -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Nodes and weights for a standard normal, and its orthonormal polynomials at those nodes."""
-    nodes, weights = np.polynomial.hermite_e.hermegauss(_NODES)
-    weights = weights / weights.sum()
-    polynomials = np.polynomial.hermite_e.hermevander(nodes, _NODES - 1).T
-    return nodes, weights, polynomials / np.sqrt(polynomials**2 @ weights)[:, None]
 
 
 def _estimate_given(

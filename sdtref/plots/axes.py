@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sdtref.core import check
 from sdtref.core.arrays import FloatArray
 from sdtref.inference.measures import Measure
 from sdtref.plots import palette
@@ -29,6 +30,17 @@ def axes_or_new(ax: "Axes | None") -> "Axes":
 def as_text(label: object) -> str:
     """Matplotlib would typeset text between dollar signs, and hide a label that starts with _."""
     return re.sub("^_", " _", str(label).replace("$", r"\$"))
+
+
+def legend_text(*names: object) -> str | None:
+    """Those that there are, as one entry."""
+    return as_text(", ".join(map(str, filter(None, names)))) or None
+
+
+def level_of(result: object, confidence_level: float | None) -> float:
+    """The one that was asked for, or else a study's own."""
+    usual: float = getattr(result, "confidence_level", 0.95)
+    return usual if confidence_level is None else check.level(confidence_level)
 
 
 def axis_label(measure: Measure) -> str:
@@ -76,3 +88,9 @@ def plain_log_ticks(axis: "Axis") -> None:
         axis.set_major_locator(ticker.LogLocator(subs=subs))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def require_kind(given: object, kind: type, source: str) -> None:
+    """Refuse what a plot cannot draw. `source` completes "Pass"."""
+    if not isinstance(given, kind):
+        raise ValueError(f"Pass {source}, not a {type(given).__name__}.")

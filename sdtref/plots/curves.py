@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -17,7 +17,7 @@ from sdtref.groups.factors import Where
 from sdtref.groups.study import Study
 from sdtref.inference.analysis import HasRocs, RocShapes
 from sdtref.plots import palette
-from sdtref.plots.axes import as_text, axes_or_new, ink
+from sdtref.plots.axes import axes_or_new, ink, legend_text, level_of
 from sdtref.plots.group_curves import mean_rocs
 from sdtref.plots.group_fits import group_rocs
 from sdtref.plots.people import Absent
@@ -138,9 +138,9 @@ def plot_roc(
     ['Group 1', "d' = 2"]
     ```
     """
-    series, absent = _series(result, d_prime, sd, label, group_fit, where, confidence_level)
+    series, absent = _series(result, d_prime, sd, group_fit, where)
     ax = axes_or_new(ax)
-    kind = _draw(ax, series, np.asarray, (0, 1), color)
+    kind = _draw(ax, series, np.asarray, (0, 1), label, color, level_of(result, confidence_level))
     ax.set(xlabel=f"{kind}false-alarm rate".capitalize(), ylabel=f"{kind}hit rate".capitalize())
     absent.say(ax)
     return ax
@@ -183,99 +183,65 @@ def plot_zroc(
     z(false-alarm rate)
     ```
     """
-    series, absent = _series(result, d_prime, sd, label, group_fit, where, confidence_level)
+    series, absent = _series(result, d_prime, sd, group_fit, where)
     ax = axes_or_new(ax)
-    points = ndtri(np.concatenate([np.ravel(each.shapes.points) for each in series]))
+    points = ndtri(np.concatenate([np.ravel(each.points) for _, each in series]))
     reach = float(np.max(np.abs(points[np.isfinite(points)]) + 0.2, initial=_Z_RANGE))
     reach = max(reach, ax.get_xlim()[1]) if ax.lines else reach
-    kind = _draw(ax, series, ndtri, (-reach, reach), color)
+    kind = _draw(
+        ax, series, ndtri, (-reach, reach), label, color, level_of(result, confidence_level)
+    )
     ax.set(xlabel=f"z({kind}false-alarm rate)", ylabel=f"z({kind}hit rate)")
     absent.say(ax)
     return ax
-
-
-class _Series(NamedTuple):
-    label: str | None
-    shapes: RocShapes
-    limits: tuple[FloatArray, FloatArray] | None = None
-    rivals: dict[str, Any] | None = None
 
 
 def _series(
     result: Any,
     d_prime: float | None,
     sd: float,
-    label: str | None,
     group_fit: bool | str | Sequence[str],
     where: Where,
-    level: float | None,
-) -> tuple[list[_Series], Absent]:
-    def named(own: str) -> str | None:
-        return ", ".join(map(str, filter(None, [label, own]))) or None
-
+) -> tuple[list[tuple[str, RocShapes]], Absent]:
+    """Each condition's name and shapes, and who is not in them."""
     grid = np.concatenate([[0], ndtr(np.linspace(-5, 5, 161)), [1]])
-    if not isinstance(result, Study) or d_prime is not None:
-        if group_fit:
-            raise ValueError(
-                "group_fit is for a study with participants, as from analyze_ratings()."
-            )
-        shapes = _shapes(result, d_prime, sd, where, grid)
-        return [
-            _Series(
-                named(own),
-                each,
-                each.limits(0.95 if level is None else level) if each.limits else None,
-            )
-            for own, each in shapes.items()
-        ], Absent()
-    if group_fit:
-        fits, absent = group_rocs(result, group_fit, where, grid)
-        return [_Series(named(own), each, None, rivals) for own, each, rivals in fits], absent
-    rocs, absent = mean_rocs(result, where, level)
-    return [
-        _Series(
-            named(own),
-            RocShapes(mean[:, 1:-1], mean if mean.shape[1] > 3 else np.empty((2, 0)), kind),
-            (low[:, 1:-1], high[:, 1:-1]),
-        )
-        for own, kind, mean, low, high in rocs
-    ], absent
-
-
-def _shapes(
-    result: Any, d_prime: float | None, sd: float, where: Where, grid: FloatArray
-) -> dict[str, RocShapes]:
     if (result is None) == (d_prime is None):
         raise ValueError("Pass either a result or d_prime=..., and not both.")
+    if isinstance(result, Study):
+        return group_rocs(result, group_fit, where, grid) if group_fit else mean_rocs(result, where)
+    if group_fit:
+        raise ValueError("group_fit is for a study with participants, as from analyze_ratings().")
     if d_prime is not None:
         hit_rates = roc_hit_rate(grid, check.number(d_prime, "d_prime"), sd=sd)
-        return {"": RocShapes(np.empty((2, 0)), np.array([grid, hit_rates]))}
+        return [("", RocShapes(np.empty((2, 0)), np.array([grid, hit_rates])))], Absent()
     if not isinstance(result, HasRocs):
         raise ValueError(
             f"A {type(result).__name__} has no ROC to plot. Pass the result of yes_no(), auc() "
             "or fit_ratings(), or for a model write d_prime=... Any result can go to "
             "plot_estimates()."
         )
-    return result._named_rocs(grid, where)
+    return list(result._named_rocs(grid, where).items()), Absent()
 
 
 def _draw(
     ax: Axes,
-    series: list[_Series],
+    series: list[tuple[str, RocShapes]],
     scale: Callable[[Any], Any],
     ends: tuple[float, float],
+    label: str | None,
     color: Any,
+    level: float,
 ) -> str:
     """Draw rates on `scale`, and give the kind of rate that they are."""
     if not any(line.get_gid() == "chance" for line in ax.lines):
         ax.axline((0, 0), slope=1, color=palette.NEUTRAL, linestyle=":", linewidth=1, gid="chance")
-    for label, shapes, limits, rivals in series:
+    for name, shapes in series:
         colour, marker, dashes = palette.style(sum(line.get_gid() == "points" for line in ax.lines))
-        colour, text = colour if color is None else color, None if label is None else as_text(label)
-        if rivals:
+        colour, text = colour if color is None else color, legend_text(label, name)
+        if shapes.rivals:
             # One condition leaves colour free to name the models.
             shared = None if len(series) == 1 and color is None else colour
-            _draw_rivals(ax, rivals, scale, shared)
+            _draw_rivals(ax, shapes.rivals, scale, shared)
             colour = ink(ax) if shared is None else colour
         points, curve = (scale(np.array(shape, dtype=float)) for shape in shapes[:2])
         ax.plot(*curve, color=colour, linestyle=dashes, label=text if curve.size else None)
@@ -289,14 +255,15 @@ def _draw(
         if shapes.shaded:
             f, h = (np.clip(scale(x), *ends) for x in _between(shapes.curve, *shapes.shaded))
             ax.fill_between(f, h, ends[0], color=colour, alpha=0.2, linewidth=0)
-        if limits:
-            low, high = (np.clip(scale(limit), *ends) for limit in limits)
+        if shapes.limits:
+            low, high = (np.clip(scale(limit), *ends) for limit in shapes.limits(level))
             ax.hlines(points[1], low[0], high[0], colour, linewidth=1)
             ax.vlines(points[0], low[1], high[1], colour, linewidth=1)
     ax.set(xlim=ends, ylim=ends, aspect="equal")
-    if any(each.label is not None or each.rivals for each in series):
-        ax.legend(loc="lower right", frameon=False, fontsize="small" if series[0].rivals else None)
-    return series[0].shapes.kind
+    name, first = series[0]
+    if legend_text(label, name) or first.rivals:
+        ax.legend(loc="lower right", frameon=False, fontsize="small" if first.rivals else None)
+    return first.kind
 
 
 def _between(curve: FloatArray, low: float, high: float) -> FloatArray:
@@ -306,7 +273,7 @@ def _between(curve: FloatArray, low: float, high: float) -> FloatArray:
 
 
 def _draw_rivals(
-    ax: Axes, rivals: dict[str, Any], scale: Callable[[Any], Any], colour: Any
+    ax: Axes, rivals: Mapping[str, Any], scale: Callable[[Any], Any], colour: Any
 ) -> None:
     """A dash pattern for each model, which the legend names once."""
     for index, (name, curve) in enumerate(rivals.items()):

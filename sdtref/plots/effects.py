@@ -22,6 +22,7 @@ from sdtref.plots.axes import (
     frame_estimates,
     ink,
     plain_log_ticks,
+    require_kind,
     typeset,
 )
 from sdtref.plots.people import Absent, own_table, spread
@@ -73,8 +74,8 @@ def plot_effect(
     """
     tests = _labelled(test)
     first = next(iter(tests.values()))
-    level = () if confidence_level is None else (check.level(confidence_level),)
-    intervals = [each.confidence_interval(*level) for each in tests.values()]
+
+    intervals = [each.confidence_interval(confidence_level) for each in tests.values()]
     low, high = np.array([(interval.low, interval.high) for interval in intervals]).T
     ax, x, absences = axes_or_new(ax), np.arange(len(tests), dtype=float), []
     for index, each in enumerate(tests.values()):
@@ -170,8 +171,7 @@ def plot_correlation(correlation: Correlation, *, ax: Axes | None = None) -> Axe
     span against d′ (pseudo-value)
     ```
     """
-    if not isinstance(correlation, Correlation):
-        raise ValueError(f"Pass a result of correlate(), not a {type(correlation).__name__}.")
+    require_kind(correlation, Correlation, "a result of correlate()")
     pairs, ax = correlation._scatter, axes_or_new(ax)
     x, y = pairs.scores, pairs.values
     ax.plot(x, y, "o", color=ink(ax), gid="people", markersize=4, markerfacecolor="none")

@@ -1,7 +1,5 @@
 """A study's ROC in each condition: the mean of the participants' rates at each cut."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import stdtrit
 
@@ -10,23 +8,13 @@ from sdtref.designs.ratings.roc import roc_of
 from sdtref.designs.ratings.type_2_area import Type2AreaDesign
 from sdtref.groups.factors import Where
 from sdtref.groups.study import Study
+from sdtref.inference.analysis import RocShapes
 from sdtref.plots.people import Absent
 from sdtref.text import apa
+from sdtref.trials.cells import chosen_cells
 
 
-class MeanRoc(NamedTuple):
-    """Each array is a row of false-alarm rates above a row of hit rates, from 0 to 1."""
-
-    label: str
-    kind: str
-    mean: FloatArray
-    low: FloatArray
-    high: FloatArray
-
-
-def mean_rocs(
-    study: Study, where: Where, confidence_level: float | None
-) -> tuple[list[MeanRoc], Absent]:
+def mean_rocs(study: Study, where: Where) -> tuple[list[tuple[str, RocShapes]], Absent]:
     """One for each condition, with t intervals across the people who had both classes of trial."""
     counts = study._counts
     if counts.table.shape[1] != 2:
@@ -39,20 +27,24 @@ def mean_rocs(
             "no right or no wrong answers",
         )
     is_used, has_both = counts.placed(where), table.any(-1).all(-1)
-    cells, rocs = np.flatnonzero(is_used & has_both), []
-    if not cells.size:
-        raise ValueError(
-            "No participant has both kinds of trial at the levels that were asked for."
-        )
+    cells, rocs = chosen_cells(is_used & has_both), []
     factors, roc = counts.grouping.conditions(), roc_of(table[cells])
     first, condition = counts.cells.combinations(factors, cells)
     for index, label in enumerate(counts.cells.labels(factors, first)):
-        rates = np.concatenate([roc.fa_rate, roc.hit_rate], axis=1)[condition == index]
-        n, mean = len(rates), rates.mean(0)
-        variance = np.sum((rates - mean) ** 2, 0) / (n * (n - 1))
-        margin = stdtrit(n - 1, 0.5 + study._level(confidence_level) / 2) * np.sqrt(variance)
-        rows = np.clip([mean, mean - margin, mean + margin], 0, 1)
-        rocs.append(MeanRoc(label, kind, *rows.reshape(3, 2, -1)))
+        rates = np.stack([roc.fa_rate, roc.hit_rate], axis=1)[condition == index]
+        rocs.append((label, _mean_roc(rates, kind)))
     n = len(np.unique(counts.people().codes[is_used & ~has_both]))
     reason = f"The ROC leaves out {apa.counted(n, 'participant')} where there were {lacking}."
     return rocs, Absent(n, (reason,) if n else (), is_partly=len(rocs) > 1)
+
+
+def _mean_roc(rates: FloatArray, kind: str) -> RocShapes:
+    """From `rates` [person, false alarm or hit, cut]."""
+    n, mean = len(rates), rates.mean(0)
+    se = np.sqrt(np.sum((rates - mean) ** 2, 0) / (n * (n - 1)))
+
+    def limits(level: float) -> FloatArray:
+        margin = stdtrit(n - 1, 0.5 + level / 2) * se
+        return np.asarray(np.clip([mean - margin, mean + margin], 0, 1)[..., 1:-1])
+
+    return RocShapes(mean[:, 1:-1], mean if mean.shape[1] > 3 else np.empty((2, 0)), kind, limits)

@@ -26,18 +26,9 @@ _TRIALS = 1e7
 _POINTS = 150
 
 
-class GroupRoc(NamedTuple):
-    """One condition's average participant."""
-
-    label: str
-    shapes: RocShapes
-    rivals: dict[str, Any]
-    """The curve of each model that was named."""
-
-
 def group_rocs(
     study: Study, group_fit: bool | str | Sequence[str], where: Any, fa_rates: FloatArray
-) -> tuple[list[GroupRoc], Absent]:
+) -> tuple[list[tuple[str, RocShapes]], Absent]:
     """With the design's own curve, or with those that `compare_models` compares."""
     outcome, names = study._outcome(), [] if group_fit is True else as_list(group_fit)
     if not isinstance(outcome.results, HasRoc) or not isinstance(outcome.design, RateDesign):
@@ -51,7 +42,7 @@ def group_rocs(
             "An empirical area has no fitted curve. Leave out group_fit, or name a model, as in "
             'group_fit="unequal_variance".'
         )
-    summary = Summary([outcome], np.flatnonzero(study._counts.cells.matching(where)), None)
+    summary = Summary([outcome], where, None)
     cells, found = summary.means[0].selection.cells, []
     with unreported():
         average = AverageParticipant.of(outcome, cells)
@@ -66,15 +57,10 @@ def group_rocs(
             shapes = one._roc_shapes(fa_rates)
             if names or np.isnan(summary.means[0].values[condition]):
                 shapes = shapes._replace(curve=np.empty((2, 0)))
-            found.append(GroupRoc(condition_labels(summary)[condition], shapes, curves))
+            found.append((summary.labels()[condition], shapes._replace(rivals=curves)))
     for name in (name for name in names if not np.all(fits[name].converged)):
         warn(f"The {markup.render(name)} model has no estimate in some condition, so no curve.")
     return found, Absent.from_summary(summary)
-
-
-def condition_labels(summary: Summary) -> list[str]:
-    """Each condition of a summary, for a legend."""
-    return summary.counts.cells.labels(summary.factors, summary.first)
 
 
 class GroupCurve(NamedTuple):

@@ -11,7 +11,7 @@ from sdtref.core.guard import guarded
 from sdtref.groups.factors import Where
 from sdtref.groups.pooled_study import limits_of
 from sdtref.plots import palette
-from sdtref.plots.axes import as_text, axes_or_new
+from sdtref.plots.axes import as_text, axes_or_new, legend_text, require_kind
 from sdtref.plots.curves import plot_roc
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def plot_lineups(study: LineupStudy, *, where: Where = None, ax: Axes | None = N
     where, ax
         The levels to keep, as in `{"delay": "short"}`, and the axes to draw on.
     """
-    _require_lineups(study)
+    require_kind(study, LineupStudy, "a study from analyze_lineups()")
     ax, limit = plot_roc(study, where=where, ax=ax), study.max_false_id_rate
     curves = [shapes.curve for shapes in study._named_rocs(np.empty(0), where).values()]
     drawn = [line for line in ax.lines if line.get_gid() == "points"][-len(curves) :]
@@ -68,7 +68,7 @@ def plot_confidence_accuracy(
         As in [`confidence_accuracy`][sdtref.LineupStudy.confidence_accuracy], whose values these
         are. The dotted line is the base rate.
     """
-    _require_lineups(study)
+    require_kind(study, LineupStudy, "a study from analyze_lineups()")
     curves, names = study._accuracies(base_rate, where), study._lineups.levels
     ax = axes_or_new(ax)
     for index, (name, curve) in enumerate(curves):
@@ -78,7 +78,7 @@ def plot_confidence_accuracy(
         accuracy, low, high = columns.values()
         ax.vlines(x, low, high, colour, linewidth=1)
         style: dict[str, Any] = {"color": colour, "marker": marker, "ls": dashes, "clip_on": False}
-        ax.plot(x, accuracy, label=as_text(name) or None, **style)
+        ax.plot(x, accuracy, label=legend_text(name), **style)
     ax.axhline(base_rate, color=palette.NEUTRAL, linestyle=":", linewidth=1)
     ticks = range(0, len(names), -(-len(names) // _MOST_NAMED))
     ax.set_xticks(ticks, [as_text(names[tick]) for tick in ticks])
@@ -87,8 +87,3 @@ def plot_confidence_accuracy(
     if curves[0][0]:
         ax.legend(loc="lower right", bbox_to_anchor=(1, 0.06), frameon=False)
     return ax
-
-
-def _require_lineups(study: Any) -> None:
-    if not isinstance(study, LineupStudy):
-        raise ValueError(f"Pass a study from analyze_lineups(), not a {type(study).__name__}.")

@@ -11,7 +11,7 @@ from sdtref.core.binomial import wilson_low
 from sdtref.core.guard import guarded
 from sdtref.planning.studies.power import StudyPower
 from sdtref.plots import palette
-from sdtref.plots.axes import as_text, axes_or_new, ink
+from sdtref.plots.axes import axes_or_new, ink, legend_text, require_kind
 from sdtref.text import apa
 
 if TYPE_CHECKING:
@@ -34,14 +34,13 @@ def plot_power(planned: StudyPower, *, label: str | None = None, ax: Axes | None
     ax
         The axes to draw on.
     """
-    if not isinstance(planned, StudyPower):
-        raise ValueError(f"Pass a result of study_power(), not a {type(planned).__name__}.")
+    require_kind(planned, StudyPower, "a result of study_power()")
     ax, z = axes_or_new(ax), float(ndtri(0.975))
     n, power, total = (
         np.array(planned.table[name]) for name in ("n_participants", "power", "n_simulations")
     )
     colour, marker, line = palette.style(sum(own.get_gid() == "power" for own in ax.lines))
-    name = None if label is None else as_text(label)
+    name = legend_text(label)
     colour = colour if name else ink(ax)
     ax.plot(n, power, color=colour, marker=marker, linestyle=line, ms=4, label=name, gid="power")
     ax.vlines(n, wilson_low(power, total, z), 1 - wilson_low(1 - power, total, z), colour, lw=1)

@@ -13,9 +13,10 @@ from sdtref.groups.factors import Where
 from sdtref.groups.study import Study
 from sdtref.inference.analysis import require_one_table
 from sdtref.plots import palette
-from sdtref.plots.axes import as_text, axes_or_new, ink, plain_log_ticks
-from sdtref.plots.group_fits import GroupCurve, condition_labels, group_curves
+from sdtref.plots.axes import axes_or_new, ink, legend_text, level_of, plain_log_ticks
+from sdtref.plots.group_fits import GroupCurve, group_curves
 from sdtref.plots.people import Absent
+from sdtref.trials.cells import chosen_cells
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,16 +76,16 @@ def plot_psychometric(
     Stimulus level
     ```
     """
-    if confidence_level is None:
-        confidence_level = result.confidence_level if isinstance(result, Study) else 0.95
-    series, absent = _series(result, label, where), Absent()
+    confidence_level = level_of(result, confidence_level)
+    series, absent = _series(result, where), Absent()
     curve, groups = series[0][1]._curve, dict[str, GroupCurve]()
     if group_fit:
         if not isinstance(result, Study):
             raise ValueError("group_fit is for a study with participants, not for one fit.")
         summary = result._summarized("threshold", where, "hierarchical")
-        names = [", ".join(filter(None, [label, own])) for own in condition_labels(summary)]
-        groups = dict(zip(names, group_curves(summary, curve, confidence_level), strict=True))
+        groups = dict(
+            zip(summary.labels(), group_curves(summary, curve, confidence_level), strict=True)
+        )
         absent = Absent.from_summary(summary)
     if isinstance(result, Study):
         absent = _without_curves(absent, result, where)
@@ -92,7 +93,14 @@ def plot_psychometric(
     for name, fits in series:
         index = sum(points.get_gid() == "levels" for points in ax.collections)
         with unreported():
-            _draw(ax, fits, name, index, confidence_level, is_behind=name in groups)
+            _draw(
+                ax,
+                fits,
+                legend_text(label, name),
+                index,
+                confidence_level,
+                is_behind=name in groups,
+            )
         if name in groups:
             _draw_group(ax, groups[name], index)
     if curve.log:
@@ -122,8 +130,8 @@ def _draw_group(ax: Axes, group: GroupCurve, index: int) -> None:
     ax.plot(group.limits, heights, color=ink(ax), lw=1.5, marker="|", zorder=4, gid="threshold")
 
 
-def _series(result: Any, label: str | None, where: Where) -> list[tuple[str, CurveFit]]:
-    """Each name in the legend, with its batch of fits."""
+def _series(result: Any, where: Where) -> list[tuple[str, CurveFit]]:
+    """Each condition, with its batch of fits."""
     fits = result.results if isinstance(result, Study) else result
     if not isinstance(fits, CurveFit):
         raise ValueError(
@@ -134,21 +142,22 @@ def _series(result: Any, label: str | None, where: Where) -> list[tuple[str, Cur
         if where:
             raise ValueError("where= is for a study. Pick one fit by position, as in result[0].")
         require_one_table(fits.threshold)
-        return [("" if label is None else label, fits._together([fits]))]
+        return [("", fits._together([fits]))]
     cells, factors = result._counts.cells, result._counts.grouping.conditions()
-    chosen = np.flatnonzero(cells.matching(where))
-    if not chosen.size:
-        raise ValueError("No participant has trials at the levels that were asked for.")
+    chosen = chosen_cells(cells.matching(where))
     first, condition = cells.combinations(factors, chosen)
-    names = cells.labels(factors, first)
-    return [
-        (", ".join(filter(None, [label, name])), fits[chosen[condition == index]])
-        for index, name in enumerate(names)
-    ]
+    names = enumerate(cells.labels(factors, first))
+    return [(name, fits[chosen[condition == index]]) for index, name in names]
 
 
 def _draw(
-    ax: Axes, fits: CurveFit, name: str, index: int, confidence_level: float, *, is_behind: bool
+    ax: Axes,
+    fits: CurveFit,
+    label: str | None,
+    index: int,
+    confidence_level: float,
+    *,
+    is_behind: bool,
 ) -> None:
     (colour, marker, line), curve, alone = palette.style(index), fits._curve, len(fits) == 1
     alone &= not is_behind
@@ -157,7 +166,7 @@ def _draw(
     shown = (n > 0) & ~is_catch
     x, p, size = _pooled(curve.axis(fits.level[shown]), yes[shown], n[shown])
     area = 8 + 32 * size / size.max(initial=1)
-    label = as_text(name) or None
+
     dots: dict[str, Any] = {
         "edgecolors": colour if alone else ink(ax),
         "gid": "levels",

@@ -9,7 +9,7 @@ import numpy as np
 from sdtref.analyze.readers.study import ReaderStudy
 from sdtref.core.guard import guarded
 from sdtref.plots import palette
-from sdtref.plots.axes import as_text, axes_or_new, ink
+from sdtref.plots.axes import as_text, axes_or_new, ink, require_kind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,8 +31,7 @@ def plot_readers(
     confidence_level, ax
         The level of the intervals, by default the study's, and the axes to draw on.
     """
-    if not isinstance(study, ReaderStudy):
-        raise ValueError(f"Pass a study from analyze_readers(), not a {type(study).__name__}.")
+    require_kind(study, ReaderStudy, "a study from analyze_readers()")
     ax, means, n = axes_or_new(ax), study._mean_estimates(), study._panel.n_conditions
     values = study._panel.sheets.values[:n]
     own = np.arange(n)[:, None] + np.linspace(-0.2, -0.08, values.shape[1])

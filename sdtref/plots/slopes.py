@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sdtref.core.arrays import FloatArray, IntArray
-from sdtref.core.guard import guarded, unreported, warn
+from sdtref.core.guard import guarded, unreported
 from sdtref.groups.factors import Where
 from sdtref.groups.outcomes import MeasureName, Outcome
-from sdtref.groups.participant_means import ModelMeans
+from sdtref.groups.participant_means import ModelMeans, means_of
+from sdtref.groups.selection import separate
 from sdtref.groups.study import Study
 from sdtref.groups.summaries import Summary
-from sdtref.groups.wording import wording_of
 from sdtref.plots import palette
-from sdtref.plots.axes import as_text, axes_or_new, axis_label, ink
-from sdtref.text import markup
+from sdtref.plots.axes import as_text, axes_or_new, axis_label, ink, legend_text, require_kind
+from sdtref.plots.people import Absent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,17 +47,15 @@ def plot_slope(
     ax
         The axes to draw on.
     """
-    if not isinstance(study, Study):
-        raise ValueError(f"Pass a study, as from analyze_trials(), not a {type(study).__name__}.")
+    require_kind(study, Study, "a study, as from analyze_trials()")
     outcome, counts = study._outcome(measure), study._counts
     index = outcome.slope_on(covariate).slope
-    summary = Summary([outcome], np.flatnonzero(counts.cells.matching(where)), None)
+    summary = Summary([outcome], where, None)
     (means,), covariates = summary.means, counts.covariates
     assert isinstance(means, ModelMeans)
     assert covariates is not None
     assert counts.rows is not None
-    failure = wording_of(means).failure("A line") if np.isnan(means.values).any() else ""
-    warn(*map(markup.render, [*summary.lost(), failure]))
+
     cells, condition = means.selection.cells, means.selection.condition
     cell, row = counts.rows_of(cells)
     is_used = covariates.applies[counts.rows.kind[row] * counts.has_classes, index]
@@ -67,7 +65,7 @@ def plot_slope(
     if covariates.is_of_trial[index] and len(np.unique(x[is_used])) > _BINS:
         x = x - own[cell] + (np.bincount(condition, own) / np.bincount(condition))[condition[cell]]
     mean, sd, ax = covariates.mean[index], covariates.sd[index], axes_or_new(ax)
-    for series, name in enumerate(counts.cells.labels(summary.factors, summary.first)):
+    for series, name in enumerate(summary.labels()):
         colour, marker, line = palette.style(series)
         colour, rows = colour if name else ink(ax), condition[cell] == series
         if not np.any(rows & is_used):
@@ -76,8 +74,7 @@ def plot_slope(
         with unreported():
             at = np.outer(grid, means.strata.fit.predictors.order == index)
             fitted = means.strata.at(np.array([means.strata.fit.means(point) for point in at]))
-        label = as_text(name) or None
-        ax.plot(mean + sd * grid, fitted[:, series], color=colour, ls=line, label=label)
+        ax.plot(mean + sd * grid, fitted[:, series], color=colour, ls=line, label=legend_text(name))
         if covariates.is_of_trial[index]:
             points = cell[rows], row[rows], np.where(is_used, x, np.nan)[rows]
             centre, value, low, high = _binned(outcome, cells, *points, study.confidence_level)
@@ -90,6 +87,7 @@ def plot_slope(
     if summary.factors:
         title = as_text(", ".join(own.title() for own in counts.cells.namings(summary.factors)))
         ax.legend(title=title, frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    Absent.from_summary(summary).say(ax)
     return ax
 
 
@@ -110,9 +108,8 @@ def _binned(
         np.add.at(table, (cells[cell[rows]], kind[rows], category[rows]), n[rows])
         plain = counts._replace(table=table, rows=None, covariates=None)
         binned = outcome._replace(counts=plain, measure=outcome.measure._replace(unbiased=False))
-        estimate = (
-            Summary([binned._replace(fits={})], np.unique(cells[cell]), None).means[0].mean(0)
-        )
+        used = np.unique(cells[cell])
+        estimate = means_of(binned._replace(fits={}), separate(plain, used, 0 * used), None).mean(0)
         interval = estimate.interval(level)
         centre = np.average(x[rows & known], weights=n[rows & known])
         points.append((centre, estimate.value, interval.low, interval.high))

@@ -16,7 +16,16 @@ from sdtref.groups.selection import select
 from sdtref.groups.study import Study
 from sdtref.groups.wording import wording_of
 from sdtref.plots import palette
-from sdtref.plots.axes import as_text, axes_or_new, draw_bars, frame_estimates, ink
+from sdtref.plots.axes import (
+    as_text,
+    axes_or_new,
+    draw_bars,
+    frame_estimates,
+    ink,
+    legend_text,
+    level_of,
+    require_kind,
+)
 from sdtref.plots.people import Absent, own_table, spread
 from sdtref.trials.cells import Names
 from sdtref.trials.labels import as_list, listed
@@ -121,7 +130,7 @@ def plot_study(
     (ticks, position), (names, series) = shown.along(along), shown.along(others)
     room = _WIDTH / len(names)
     centre = position + (series - (len(names) - 1) / 2) * room
-    level = group.outcome.confidence_level if confidence_level is None else confidence_level
+    level = level_of(group.outcome, confidence_level)
     with unreported():
         means = [group.mean(index) for index in range(len(centre))]
         intervals = [mean.interval(level) for mean in means]
@@ -155,7 +164,7 @@ def plot_study(
             ms=7,
             mec=ink(ax),
             zorder=4,
-            label=as_text(name) or None,
+            label=legend_text(name),
         )
     frame_estimates(ax, group.outcome.measure, len(ticks), ticks)
     draw_bars(ax, centre, low, high, [colours[index] for index in series])
@@ -188,11 +197,8 @@ def _conditions(
                 "or pass the study."
             )
         return _of_a_test(study._words.means)
-    if not isinstance(study, Study):
-        raise ValueError(
-            "Pass a study, as from analyze_trials(), or the result of its test(), compare() or "
-            f"contrast(), not a {type(study).__name__}."
-        )
+    tests = "the result of its test(), compare() or contrast()"
+    require_kind(study, Study, f"a study, as from analyze_trials(), or {tests}")
     if len(as_list(measure)) > 1:
         raise ValueError(
             f"plot_study() draws one measure, but got {measure!r}. Call it once for each, with its "

@@ -184,11 +184,13 @@ class Cells:
             raise ValueError(
                 f'where must be a dict, as in where={{"column": level}}, not {where!r}.'
             )
-        chosen = np.ones(self.size, dtype=bool)
-        for name, labels in (where or {}).items():
-            key = self.key(name)
-            chosen &= np.isin(key.codes, [key.level_of(label) for label in as_list(labels)])
-        return chosen
+        levels = {n: list(map(self.key(n).level_of, as_list(x))) for n, x in (where or {}).items()}
+        return self.having(levels)
+
+    def having(self, codes: Mapping[str, Sequence[int]]) -> BoolArray:
+        """The same, with each level given by its code."""
+        each = [np.isin(self.keys[name].codes, own) for name, own in codes.items()]
+        return np.asarray(np.all([np.ones(self.size, dtype=bool), *each], axis=0))
 
     def combinations(self, names: Sequence[str], cells: IntArray) -> tuple[IntArray, IntArray]:
         """One of `cells` for each combination of these columns, and each one's combination."""
@@ -225,3 +227,10 @@ def require_one_role(names: Sequence[str]) -> None:
     """Refuse a column that is named twice."""
     if len(set(map(column_name, names))) < len(names):
         raise ValueError(f"One column has two roles among {list(names)}. Give each its own.")
+
+
+def chosen_cells(is_chosen: BoolArray) -> IntArray:
+    """The cells that an analysis is left with, which must be some."""
+    if not is_chosen.any():
+        raise ValueError("No participant has trials at the levels that were asked for.")
+    return np.flatnonzero(is_chosen)

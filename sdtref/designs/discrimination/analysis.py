@@ -24,7 +24,7 @@ from sdtref.formulas.corrections import Correction
 from sdtref.formulas.designs.arguments import Rule
 from sdtref.formulas.standard_errors import z_variance
 from sdtref.inference.analysis import HasRoc, RocShapes
-from sdtref.inference.delta import derivative
+from sdtref.inference.delta import linearized
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.measures import Measure
 from sdtref.text import apa
@@ -73,10 +73,8 @@ class Discrimination(HasRoc, TwoByTwo):
     @property
     @unreported()
     def d_prime_se(self) -> Values:
-        z = np.stack([ndtri(self.hit_rate), ndtri(self.fa_rate)], -1)[..., None, :]
-        slopes = derivative(
-            lambda z: self._task.d_prime(*np.moveaxis(ndtr(z), -1, 0)), z, np.eye(2)
-        )
+        z = np.stack([ndtri(self.hit_rate), ndtri(self.fa_rate)], -1)
+        _, slopes = linearized(lambda z: self._task.d_prime(*np.moveaxis(ndtr(z), -1, 0)), z)
         variances = np.stack([z_variance(rate) / n for _, _, rate, n in self._terms()], -1)
         variance = np.sum(slopes**2 * variances, -1)
         # The model is flat at chance, so its inverse has no slope there.

@@ -8,7 +8,7 @@ import numpy as np
 from sdtref.core.arrays import IntArray
 from sdtref.groups.factors import Layout, Where, factor_of, restriction
 from sdtref.text import apa
-from sdtref.trials.cells import require_one_role
+from sdtref.trials.cells import chosen_cells, require_one_role
 from sdtref.trials.counts import Counts
 from sdtref.trials.labels import listed
 from sdtref.trials.naming import placed
@@ -77,8 +77,7 @@ def _layout(
     if levels is not None and within is None:
         raise ValueError('levels= picks two levels of a factor. Name that with within="column".')
     chosen = counts.placed(where)
-    if not chosen.any():
-        raise ValueError("No participant has trials at the levels that were asked for.")
+    chosen_cells(chosen)
     named = [(counts.cells.key(n), own) for n, own in ((sessions, None), (within, levels)) if n]
     require_one_role([counts.people().name, *(key.name for key, _ in named)])
     layout = Layout.of(factor_of(key, own, chosen, True) for key, own in named)
@@ -88,13 +87,13 @@ def _layout(
                 f"Only {role} trials have {factor.name!r}, so its levels share the other trials. "
                 "This needs levels that each have their own."
             )
-        chosen = chosen & np.isin(counts.cells.keys[factor.name].codes, factor.codes)
+
     if within and len(labels := layout.factors[-1].labels) != 2:
         raise ValueError(
             f"A difference needs two levels, but got {listed(labels)} in column {within!r}. Pass "
             "levels=(first, second)."
         )
-    return layout, np.flatnonzero(chosen)
+    return layout, np.flatnonzero(chosen & layout.covers(counts.cells))
 
 
 def _lost(n: int, layout: Layout, has_panels: bool) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sdtref.core.arrays import BoolArray, FloatArray, IntArray
+from sdtref.core.quadrature import gauss_hermite
 from sdtref.inference.group_model import GroupModel
 
 NODES = {1: 15, 2: 11, 3: 7}
@@ -83,9 +84,9 @@ def _with_slopes_of_people(
 @functools.cache
 def _grid(size: int) -> tuple[FloatArray, FloatArray]:
     """Nodes [dimension, node], and the logs of their weights over the normal density."""
-    x, w = np.polynomial.hermite_e.hermegauss(NODES[size])
+    x, w = gauss_hermite(NODES[size])
     index = np.array(list(itertools.product(range(len(x)), repeat=size))).T
-    return x[index], (np.log(w / w.sum()) + x**2 / 2)[index].sum(0)
+    return x[index], (np.log(w) + x**2 / 2)[index].sum(0)
 
 
 class _People:

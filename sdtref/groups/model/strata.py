@@ -7,6 +7,7 @@ from sdtref.core.guard import unreported
 from sdtref.groups.model.fit import Fit
 from sdtref.groups.model.predictors import Predictors
 from sdtref.groups.outcomes import Outcome
+from sdtref.inference.delta import linearized
 from sdtref.inference.measures import Scale
 
 MOST_CATEGORIES = 202
@@ -70,11 +71,7 @@ class Strata:
                 2 * SLOPE_STEP * self.outcome.counts.covariates.sd[covariate]
             )
         means = np.array([fit.means(x) for x in at])
-        steps = _STEP * np.eye(means[0, 0].size).reshape(-1, 1, 1, *means.shape[2:])
-        around = self.at(np.concatenate([[means], means + steps, means - steps]))
-        value = np.where(np.isfinite(around[0]), self.scale.to(around[0]), np.nan)
-        up, down = np.split(self.scale.to(around[1:]), 2)
-        by_mean = np.moveaxis((up - down) / (2 * _STEP), 0, -1).reshape(means.shape)
+        value, by_mean = linearized(lambda x: self.scale.to(self.at(x)), means, 2, _STEP)
         gradient = sum(
             w * fit.by_coefficient(g, x) for w, g, x in zip(weights, by_mean, at, strict=True)
         )

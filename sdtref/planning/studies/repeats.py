@@ -13,6 +13,7 @@ from sdtref.groups.outcomes import Outcome
 from sdtref.groups.participant_means import means_of
 from sdtref.groups.selection import Selection
 from sdtref.inference.contrasts import ClusteredEstimates, JointEstimates, VarianceComponent
+from sdtref.inference.delta import linearized
 from sdtref.simulation.studies.plan import Plan
 from sdtref.trials.cells import Grouping
 from sdtref.trials.counts import Counts, Items
@@ -20,7 +21,6 @@ from sdtref.trials.labels import listed
 
 # Larger batches no longer fit the processor's cache.
 _CELLS_AT_ONCE, _ROWS_AT_ONCE, _CONDITIONS_AT_ONCE = 3_000, 100_000, 256
-_STEP = 1e-4
 
 
 class _Unlabelled(NamedTuple):
@@ -105,12 +105,10 @@ class Repeats:
         z = (ndtri(mean) * np.sqrt(total))[..., 0]
         by_rate = np.sqrt(2 * np.pi * total) * np.exp(ndtri(mean) ** 2 / 2)
 
-        def value(shift: Any) -> FloatArray:
-            return np.asarray(self._scale.to(plan.link.value(z + shift, self.measure.name)))
-
-        values = value(0)
-        slopes = np.stack([value(step) - values for step in _STEP * np.eye(z.shape[-1])], -1)
-        influence = is_used * (rates - mean) * by_rate * slopes[..., None] / _STEP
+        values, slopes = linearized(
+            lambda z: self._scale.to(plan.link.value(z, self.measure.name)), z
+        )
+        influence = is_used * (rates - mean) * by_rate * slopes[..., None]
         influence /= np.sqrt(length * (length - 1))
         components = []
         for index in np.unique(plan.item_set):

@@ -9,6 +9,7 @@ from sdtref.core.solver import solve_increasing
 from sdtref.designs.discrimination.design import DiscriminationDesign
 from sdtref.designs.forced_choice.design import ChoiceDesign
 from sdtref.designs.yes_no.design import YesNoDesign
+from sdtref.inference.delta import forward_gradient
 
 _STEP = 1e-4
 # Beyond this z, fewer than one response in three million goes the other way.
@@ -66,5 +67,8 @@ class Link:
 
     def slope(self, u: FloatArray, c: FloatArray) -> FloatArray:
         """The change in u for one unit of d′."""
-        low, high = (self.value(self.z(u + step, c), "d_prime") for step in (0, _STEP))
-        return np.asarray(_STEP / (high - low))
+
+        def d_prime(u: FloatArray) -> FloatArray:
+            return self.value(self.z(u[:, 0], c), "d_prime")
+
+        return 1 / forward_gradient(d_prime, u[:, None], step=_STEP)[:, 0]

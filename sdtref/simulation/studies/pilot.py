@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from sdtref.core.arrays import BoolArray, FloatArray, IntArray
+from sdtref.core.gaussian import density, hermite
 from sdtref.core.solver import solve_increasing
 from sdtref.designs.forced_choice.design import ChoiceDesign
 from sdtref.designs.yes_no.design import YesNoDesign
@@ -153,8 +154,7 @@ def _item_moments(
 def _tetrachoric(covariance: FloatArray, z: FloatArray) -> FloatArray:
     """The correlation of two normal variables whose signs, at means z, have this covariance."""
     order = np.arange(1, _TERMS + 1)
-    h = np.polynomial.hermite_e.hermevander(-z, _TERMS - 1) * np.exp(-(z**2) / 2)[:, None]
-    h /= np.sqrt(2 * np.pi * np.cumprod(order, dtype=float))
+    h = hermite(-z, _TERMS) * density(z)[:, None] / np.sqrt(order)
 
     def gap(r: FloatArray, target: FloatArray, i: FloatArray, j: FloatArray) -> FloatArray:
         terms = h[i.astype(int)] * h[j.astype(int)] * r[:, None] ** order
