@@ -17,6 +17,17 @@ from .analyze.trials import analyze_choices as analyze_choices, analyze_trials a
 from .core.guard import EstimateWarning as EstimateWarning
 from .core.version import __version__ as __version__
 from .data.studies import example_data as example_data
+from .designs.area.analysis import (
+    Area as Area,
+    auc as auc,
+    auc_from_ratings as auc_from_ratings,
+    compare_auc as compare_auc,
+)
+from .designs.beta_binomial.analysis import (
+    BetaBinomial as BetaBinomial,
+    beta_binomial as beta_binomial,
+)
+from .designs.cutoff.analysis import Cutoff as Cutoff
 from .designs.discrimination.analysis import (
     Discrimination as Discrimination,
     abx as abx,
@@ -27,14 +38,12 @@ from .designs.forced_choice.analysis import (
     ForcedChoice as ForcedChoice,
     forced_choice as forced_choice,
 )
-from .designs.forced_choice.beta_binomial import (
-    BetaBinomial as BetaBinomial,
-    beta_binomial as beta_binomial,
-)
 from .designs.identification.analysis import (
     Identification as Identification,
     identification as identification,
 )
+from .designs.meta_d.analysis import MetaDFit as MetaDFit, fit_meta_d as fit_meta_d
+from .designs.partial_area.analysis import PartialArea as PartialArea
 from .designs.psychometric.analysis import (
     PsychometricFit as PsychometricFit,
     fit_psychometric as fit_psychometric,
@@ -44,17 +53,8 @@ from .designs.psychometric.detection import (
     fit_detection as fit_detection,
 )
 from .designs.ratings.analysis import fit_ratings as fit_ratings
-from .designs.ratings.area import (
-    Area as Area,
-    auc as auc,
-    auc_from_ratings as auc_from_ratings,
-    compare_auc as compare_auc,
-)
-from .designs.ratings.cutoff import Cutoff as Cutoff
-from .designs.ratings.meta_d import MetaDFit as MetaDFit, fit_meta_d as fit_meta_d
-from .designs.ratings.partial_area import PartialArea as PartialArea
 from .designs.ratings.results import DualProcessFit as DualProcessFit, RatingFit as RatingFit
-from .designs.ratings.roc import (
+from .designs.roc.analysis import (
     ROC as ROC,
     roc as roc,
     roc_from_ratings as roc_from_ratings,
@@ -192,12 +192,12 @@ from .formulas.unequal_variance import (
     zroc_slope as zroc_slope,
 )
 from .groups.corrections import CorrectionCheck as CorrectionCheck
-from .groups.group_test import GroupTest as GroupTest
+from .groups.group_table import GroupTable as GroupTable
 from .groups.individuals.correlation import Correlation as Correlation
+from .groups.one_contrast import GroupTest as GroupTest
 from .groups.study import Study as Study
 from .groups.summaries import GroupSummary as GroupSummary, HierarchicalModel as HierarchicalModel
 from .groups.tables_of_tests import GroupTests as GroupTests
-from .groups.tabular import GroupTable as GroupTable
 from .inference.analysis import Analysis as Analysis
 from .inference.bayes_factors import BayesFactor as BayesFactor
 from .inference.comparisons import (

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from sdtref.core import check
 from sdtref.core.guard import guarded
-from sdtref.designs.ratings.design import TrialModel, rating_design
-from sdtref.designs.ratings.meta_d import Answer, Padding
+from sdtref.designs.area.design import AreaDesign, Type2AreaDesign
+from sdtref.designs.design import Design
+from sdtref.designs.meta_d.analysis import Answer, Padding
+from sdtref.designs.meta_d.design import MetaDDesign
+from sdtref.designs.ratings.analysis import RatingModel
+from sdtref.designs.ratings.design import RatingDesign
 from sdtref.groups.study import Study
 from sdtref.trials.cells import Grouping, Names
 from sdtref.trials.labels import Labels
 from sdtref.trials.responses import Responses, two_answers
 from sdtref.trials.row_roles import MissingStimulus, Stimuli, read_trials
 from sdtref.trials.scales import AnswerAndConfidence, Quantiles, Ratings, steps_of
+
+TrialModel = Literal[RatingModel, "meta_d", "area", "type_2_area"]
 
 
 @guarded
@@ -122,7 +129,7 @@ def analyze_ratings(
     ----------
     @dorfman1969; @maniscalco2012.
     """
-    design, steps = rating_design(model, padding, answer), steps_of(scale, bins)
+    design, steps = _design(model, padding, answer), steps_of(scale, bins)
     answers = two_answers(
         correct, response, as_answers=True, right=right, wrong=wrong, yes=yes, no=no
     )
@@ -153,3 +160,12 @@ def analyze_ratings(
     if counts.table.shape[-1] < 3 and model not in ("equal_variance", "area"):
         raise ValueError(f'model="{model}" needs more than 2 categories. Give more points or bins.')
     return Study._of(counts, design, confidence_level)
+
+
+def _design(model: TrialModel, padding: Padding, answer: Answer | None) -> Design:
+    if check.choice(model, "model", get_args(TrialModel)) == "meta_d":
+        return MetaDDesign(model=model, padding=padding, answer=answer)
+    if padding != "if_empty" or answer:
+        raise ValueError(f'padding and answer are for model="meta_d" only, not model="{model}".')
+    areas = {"area": AreaDesign, "type_2_area": Type2AreaDesign}
+    return areas[model](model=model) if model in areas else RatingDesign(model=model)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from sdtref.core.guard import guarded
-from sdtref.designs.staircases.analysis import Reversals, StaircaseDesign
-from sdtref.designs.staircases.reversals import Rule
+from sdtref.designs.staircases.analysis import Reversals
+from sdtref.designs.staircases.design import StaircaseDesign
+from sdtref.designs.staircases.models import ReversalRule
 from sdtref.groups.factors import listing
 from sdtref.groups.study import Study
 from sdtref.trials.cells import Grouping, Names
@@ -79,7 +80,7 @@ def analyze_staircases(
     ----------
     @levitt1971.
     """
-    rule = Rule.of(last, skip, log, ends_at_reversal)
+    rule = ReversalRule.of(last, skip, log, ends_at_reversal)
     counts, trials = read_sequences(frame, Grouping.of(participant, by), level, listing(staircase))
     if rule.log and (lowest := trials.levels.min()) <= 0:
         raise ValueError(

@@ -1,5 +1,6 @@
 """The one root finder, and the searches for a count and a sample size."""
 
+import bisect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -89,8 +90,4 @@ def smallest_sufficient(
         too_few, enough, step = enough, min(enough + step, limit), 2 * step
     while enough - step > too_few and suffices(enough - step):
         enough, step = enough - step, 2 * step
-    too_few = max(too_few, enough - step)
-    while enough - too_few > 1:
-        middle = (too_few + enough) // 2
-        too_few, enough = (too_few, middle) if suffices(middle) else (middle, enough)
-    return enough
+    return bisect.bisect_left(range(enough), True, max(too_few, enough - step) + 1, key=suffices)

@@ -37,7 +37,7 @@ class Contrast:
     """What the results sentence calls the estimate, unless that is a mean."""
     is_difference: bool = True
     unit: str = ""
-    sides: str = ""
+    between: str = ""
     """For a difference, as in " between “a” and “b”"."""
 
     def measure(self, measure: Measure) -> Measure:
@@ -63,9 +63,9 @@ def difference(layout: Layout, first: int = 0, second: int = 1) -> Contrast:
     weights.flat[[first, second]] = 1, -1
     words = layout.in_words()
     joint = ", and " if len(layout.factors) > 1 else " and "
-    sides = f" between {words[first]}{joint}{words[second]}"
+    between = f" between {words[first]}{joint}{words[second]}"
     title = " minus ".join(", ".join(labels[index]) for index in (first, second))
-    return Contrast(weights, f"compared{sides}", title, "a difference", sides=sides)
+    return Contrast(weights, f"compared{between}", title, "a difference", between=between)
 
 
 def two_levels(

@@ -8,8 +8,8 @@ import numpy as np
 
 from sdtref.core.guard import unreported
 from sdtref.core.result import Display
+from sdtref.groups.group_table import GroupTable
 from sdtref.groups.participant_means import OwnMeans
-from sdtref.groups.tabular import GroupTable
 from sdtref.groups.wording import ParticipantWording, Wording, wording_of
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods

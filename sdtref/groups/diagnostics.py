@@ -6,10 +6,10 @@ import numpy as np
 
 from sdtref.core.arrays import BoolArray, IntArray
 from sdtref.core.guard import unreported
+from sdtref.designs.area.analysis import Area
 from sdtref.designs.design import Design
 from sdtref.designs.discrimination.design import DiscriminationDesign
 from sdtref.designs.psychometric.design import LevelsDesign
-from sdtref.designs.ratings.area import Area
 from sdtref.designs.yes_no.design import FormulaDesign, YesNoDesign
 from sdtref.groups.outcomes import Outcome
 from sdtref.text import apa

@@ -12,7 +12,7 @@ from sdtref.text import apa, markup
 from sdtref.trials.cells import Cells, Names
 from sdtref.trials.keys import Key
 from sdtref.trials.labels import Labels, as_list, listed, written
-from sdtref.trials.naming import Naming, phrase, placed
+from sdtref.trials.naming import Naming, after_value, phrase
 
 Where = Mapping[str, Labels] | None
 MOST_CONDITIONS = 1_000
@@ -68,10 +68,10 @@ class Layout(NamedTuple):
         """Each condition, for a sentence."""
         return list(self.phrases) or [phrase(self.namings, levels) for levels in self.labels()]
 
-    def placed(self) -> list[str]:
+    def after_values(self) -> list[str]:
         """Each condition, to follow a value."""
         own = [f" for {words}" for words in self.phrases]
-        return own or [placed(self.namings, levels) for levels in self.labels()]
+        return own or [after_value(self.namings, levels) for levels in self.labels()]
 
     @property
     def namings(self) -> list[Naming]:

@@ -13,8 +13,8 @@ from sdtref.designs.ratings.analysis import MODELS, fit_tables
 from sdtref.designs.ratings.design import rival_designs
 from sdtref.groups.average_participant import AverageParticipant
 from sdtref.groups.factors import Where, restriction
+from sdtref.groups.group_table import GroupTable, columns_of
 from sdtref.groups.outcomes import Method, Outcome
-from sdtref.groups.tabular import GroupTable, columns_of
 from sdtref.text import apa, markup
 from sdtref.text.entries import see_entry
 from sdtref.text.methods import Methods
@@ -39,7 +39,7 @@ def compare_models(outcome: Outcome, where: Where, method: Method) -> GroupTable
             "compare_models() needs each condition to have its own trials. Analyse one level of "
             "signal_by or noise_by at a time."
         )
-    is_used = counts.placed(where)
+    is_used = counts.complete(where)
     cells = np.flatnonzero(is_used & counts.table.any(-1).all(-1))
     fitted = _of_everyone if method == "hierarchical" else _of_each
     rows, how, problems = fitted(outcome, rivals, cells)

@@ -15,14 +15,14 @@ from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.groups import contrasts, tables_of_tests
 from sdtref.groups.base_study import BaseStudy
 from sdtref.groups.factors import Factor, Layout, Where, factor_of, listing, restriction
+from sdtref.groups.group_table import GroupTable, columns_of
 from sdtref.groups.means import Means
-from sdtref.groups.tabular import GroupTable, columns_of
 from sdtref.groups.wording import Wording
-from sdtref.inference.analysis import HasRocs
 from sdtref.inference.contrasts import Combined, FRatio, JointEstimates
 from sdtref.inference.estimates import NO_SPREAD, Alternative, Estimate
 from sdtref.inference.hypotheses import HypothesisTest, joint_test, single_test
 from sdtref.inference.measures import Measure, Scale
+from sdtref.inference.rocs import HasRocs
 from sdtref.text import apa, markup
 from sdtref.trials.cells import Names
 from sdtref.trials.labels import as_list, canonical, listed, written

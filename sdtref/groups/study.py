@@ -17,21 +17,21 @@ from sdtref.designs.discrimination.design import design_measuring
 from sdtref.groups import contrasts, diagnostics, model_comparison, tables_of_tests
 from sdtref.groups.base_study import BaseStudy
 from sdtref.groups.factors import Where, listing
-from sdtref.groups.group_test import GroupTest, group_test
+from sdtref.groups.group_table import GroupTable
 from sdtref.groups.individuals.correlation import Correlation, correlation
 from sdtref.groups.individuals.own_tests import own_tests
-from sdtref.groups.individuals.panels import Panels
 from sdtref.groups.individuals.reliability import reliability
+from sdtref.groups.individuals.samples import Samples
 from sdtref.groups.individuals.scores import scores_of
-from sdtref.groups.names import LevelNames, named
+from sdtref.groups.one_contrast import GroupTest, group_test
 from sdtref.groups.outcomes import MeasureName, Method, Outcome
 from sdtref.groups.participant_means import means_of
+from sdtref.groups.renaming import LevelNames, named
 from sdtref.groups.selection import Selection, select
 from sdtref.groups.summaries import GroupSummary, HierarchicalModel, Summary
-from sdtref.groups.tabular import GroupTable
 from sdtref.groups.wording import wording_of
 from sdtref.inference.analysis import Analysis
-from sdtref.inference.estimates import Alternative, described
+from sdtref.inference.estimates import Alternative, intervals_in_words
 from sdtref.text import apa
 from sdtref.text.methods import Methods
 from sdtref.trials.cells import Names
@@ -345,8 +345,8 @@ class Study(BaseStudy, Result):
         """
         null, alpha, level = check.null(null), check.alpha(alpha), self._level(confidence_level)
         outcome = self._outcome(self.results._with_interval(measure).name)
-        panels = Panels.of(self._counts, where, within, levels)
-        return own_tests(outcome, panels, null, alternative, alpha, level)
+        samples = Samples.of(self._counts, where, within, levels)
+        return own_tests(outcome, samples, null, alternative, alpha, level)
 
     @guarded
     def reliability(
@@ -368,8 +368,8 @@ class Study(BaseStudy, Result):
         staircases have. The table has `n`, `reliability`, `low` and `high`. A value at or below 0
         means that the trials show no true differences between people.
         """
-        panels = Panels.of(self._counts, where, within, levels, sessions)
-        return reliability(self._outcome(measure), panels, self._level(confidence_level), rng)
+        samples = Samples.of(self._counts, where, within, levels, sessions)
+        return reliability(self._outcome(measure), samples, self._level(confidence_level), rng)
 
     @guarded
     def correlate(
@@ -430,7 +430,8 @@ class Study(BaseStudy, Result):
         )
         each = f"for each {self._counts.unit()}" if self._counts.cells.keys else ""
         procedure = apa.sentences(
-            self._outcome().procedure(np.arange(len(self))), described(estimates, level, whose=each)
+            self._outcome().procedure(np.arange(len(self))),
+            intervals_in_words(estimates, level, whose=each),
         )
         if alone or self._counts.grouping.participant is None:
             return Methods(

@@ -9,16 +9,16 @@ from sdtref.core.arrays import IntArray
 from sdtref.core.guard import unreported, warn
 from sdtref.core.result import Display
 from sdtref.groups.factors import Where, restriction
+from sdtref.groups.group_table import GroupTable, columns_of
 from sdtref.groups.outcomes import Method, Outcome
 from sdtref.groups.participant_means import ModelMeans, ParticipantMeans, means_of
 from sdtref.groups.selection import restarted, separate
-from sdtref.groups.tabular import GroupTable, columns_of
 from sdtref.groups.wording import headings, stubs, wording_of
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods
 from sdtref.text.tables import MOST_IN_A_SENTENCE, Table
 from sdtref.trials.cells import chosen_cells
-from sdtref.trials.naming import placed
+from sdtref.trials.naming import after_value
 
 _PLAIN = "Means were taken across participants, with confidence intervals from Student’s *t*."
 _MODELLED = (
@@ -64,7 +64,7 @@ class Summary:
 
     def __init__(self, outcomes: Sequence[Outcome], where: Where, method: Method | None) -> None:
         self.counts = counts = outcomes[0].counts
-        is_matching, is_complete = counts.cells.matching(where), counts.placed()
+        is_matching, is_complete = counts.cells.matching(where), counts.complete()
         is_used = is_matching & ~counts.people().blank()
         # A few trials with no condition can have a plain mean, but would leave no model to fit.
         if any(outcome.method(method) == "hierarchical" for outcome in outcomes):
@@ -109,7 +109,7 @@ class Summary:
                     f"{measure.written(sd)}, *n* = {n:,}), "
                     f"{measure.written_interval(low, high, confidence_level)}"
                 )
-            whose = placed(namings, levels).strip() or "across participants"
+            whose = after_value(namings, levels).strip() or "across participants"
             clauses.append(f"{whose[0].upper()}{whose[1:]}, {'; '.join(parts)}.")
         if len(rows) > MOST_IN_A_SENTENCE:
             interval_of_mean = f"{apa.percent(confidence_level)} CI"

@@ -13,7 +13,7 @@ from sdtref.core.guard import guarded, unreported, warn
 from sdtref.core.result import Display
 from sdtref.groups import contrasts
 from sdtref.groups.corrections import CorrectionCheck, correction_check
-from sdtref.groups.tabular import GroupTable, columns_of
+from sdtref.groups.group_table import GroupTable, columns_of
 from sdtref.groups.wording import Wording, stubs
 from sdtref.inference.hypotheses import HypothesisTest, joint_test, single_test
 from sdtref.text import apa, markup

@@ -140,7 +140,7 @@ class Wording(ABC):
         """Every mean, or a reference to their table: a sentence without its full stop."""
         layout, measure = self.means.layout, self.means.measure
         if layout.size <= MOST_IN_A_SENTENCE:
-            *first, last = (self.mean(i) + where for i, where in enumerate(layout.placed()))
+            *first, last = (self.mean(i) + where for i, where in enumerate(layout.after_values()))
             # A condition of several factors has an "and" of its own.
             is_crossed = len(layout.factors) > 1
             means = f"{'; '.join(first)}; and {last}" if is_crossed else apa.series([*first, last])

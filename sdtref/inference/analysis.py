@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import dataclasses
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Values, plain
 from sdtref.core.guard import guarded, unreported
-from sdtref.core.result import Display, Frozen, Result
-from sdtref.inference.estimates import Alternative, Estimate, Interval, WaldEstimate, described
+from sdtref.core.result import Display, Result
+from sdtref.inference.estimates import (
+    Alternative,
+    Estimate,
+    Interval,
+    WaldEstimate,
+    intervals_in_words,
+)
 from sdtref.inference.hypotheses import (
     EquivalenceTest,
     HypothesisTest,
@@ -28,85 +34,6 @@ from sdtref.text.methods import Methods
 NO_ESTIMATE = "the data determined no estimate"
 
 A = TypeVar("A", bound="Analysis")
-
-
-class RocShapes(NamedTuple):
-    """What a plot draws. Each shape is a row of false-alarm rates above a row of hit rates."""
-
-    points: Any
-    curve: Any
-    kind: str = ""
-    """What goes before "hit rate" on an axis, such as "type 2 "."""
-    limits: Callable[[float], Any] | None = None
-    """From a confidence level to the points' lower and upper limits."""
-    shaded: tuple[float, float] | None = None
-    """The false-alarm rates between which the area under the curve is marked."""
-    rivals: Mapping[str, Any] = {}
-    """The curves of other models, by name."""
-
-
-class Equality(NamedTuple):
-    """A test that several values are equal."""
-
-    chi_square: Values
-    measure: Measure
-    method: str
-    how: str
-    """Completes "... was tested with"."""
-    note: str = ""
-    entries: tuple[str, ...] = ()
-
-    @classmethod
-    def of_two(cls, difference: Estimate, measure: Measure) -> Self:
-        """The test of a difference against 0."""
-        how = (
-            f"the squared *z* of the difference. The intervals behind it were {difference.wording}"
-        )
-        chi_square = np.square(difference.statistic(0.0))
-        return cls(chi_square, measure, difference.method, how, difference.note, difference.entries)
-
-
-class Pairing(Frozen, ABC):
-    """Several results from the same trials, with what is needed to compare their main measure."""
-
-    @property
-    @abstractmethod
-    def procedure(self) -> str:
-        """How the estimates were made."""
-
-    @abstractmethod
-    def difference(self, method: str | None) -> Estimate:
-        """The first minus the second."""
-
-    @abstractmethod
-    def equality(self, method: str | None) -> Equality:
-        """The test that all are equal."""
-
-
-class Pairable(ABC):
-    """A result that keeps its trials, so that several can be measures of the same ones."""
-
-    @classmethod
-    @abstractmethod
-    def _pairing(cls, results: Sequence[Self], paired: bool | None) -> Pairing | None:
-        """The results as measures of the same trials, or None if they are independent."""
-
-
-class HasRocs(ABC):
-    """A result that `plot_roc` can draw."""
-
-    @abstractmethod
-    def _named_rocs(self, fa_rates: FloatArray, where: Any) -> dict[str, RocShapes]:
-        """The points and curve of each condition that `where` keeps."""
-
-
-def require_one_table(estimate: Values) -> None:
-    """Refuse to plot a batch."""
-    if np.ndim(estimate):
-        raise ValueError(
-            f"A plot shows one table, but this result holds {np.size(estimate):,}. "
-            "Pick one by its position, as in result[0]."
-        )
 
 
 class Analysis(Result):
@@ -323,23 +250,11 @@ class Analysis(Result):
         if confidence_level is None:
             return Methods(procedure=self._procedure())
         level = check.level(confidence_level)
-        intervals = described(self._estimates(self._in_sentence, method), level)
+        intervals = intervals_in_words(self._estimates(self._in_sentence, method), level)
         return Methods(
             procedure=apa.sentences(self._procedure(), intervals),
             findings="" if self.shape else self._findings(level, method),
         )
-
-
-class HasRoc(HasRocs, Analysis):
-    """An analysis that has one ROC for each table."""
-
-    @abstractmethod
-    def _roc_shapes(self, fa_rates: FloatArray) -> RocShapes:
-        """One table's points, and its curve at about these rates."""
-
-    def _named_rocs(self, fa_rates: FloatArray, where: Any) -> dict[str, RocShapes]:
-        require_one_table(self._value_of())
-        return {"": self._roc_shapes(fa_rates)}
 
 
 def _stacked(results: Sequence[A], shapes: list[tuple[int, ...]]) -> A:

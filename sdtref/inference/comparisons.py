@@ -12,10 +12,11 @@ import numpy as np
 from sdtref.core import check
 from sdtref.core.arrays import Values
 from sdtref.core.guard import guarded, undefined, warn
-from sdtref.inference.analysis import Analysis, Equality, Pairable, Pairing
+from sdtref.inference.analysis import Analysis
 from sdtref.inference.estimates import Alternative, Estimate, WaldEstimate
 from sdtref.inference.hypotheses import HypothesisTest, joint_test, single_test, with_conventional
 from sdtref.inference.measures import Scale
+from sdtref.inference.pairing import Equality, Pairable, Pairing
 from sdtref.text import apa
 from sdtref.text.entries import see_entry
 

@@ -231,7 +231,7 @@ def p_value(statistic: Values, alternative: Alternative, df: float = np.inf) -> 
     return np.asarray(2 * tail if alternative == "two-sided" else tail)
 
 
-def described(
+def intervals_in_words(
     estimates: Sequence[Estimate],
     confidence_level: float,
     alternative: Alternative = "two-sided",

@@ -20,7 +20,7 @@ from sdtref.inference.estimates import (
     Distribution,
     Estimate,
     Interval,
-    described,
+    intervals_in_words,
 )
 from sdtref.text import apa
 from sdtref.text.entries import see_entry
@@ -140,7 +140,7 @@ class HypothesisTest(Result):
         if self._source is None:
             return ""
         return apa.sentences(
-            described([self._source], level, self.alternative),
+            intervals_in_words([self._source], level, self.alternative),
             f"The hypothesis {self._source.measure.symbol} = {apa.setting(self.null)} was tested "
             f"with the {TAILS[self.alternative]} test that corresponds to this interval.",
             self._source.named_test(self.alternative),
@@ -218,7 +218,7 @@ class EquivalenceTest(HypothesisTest):
         own = apa.percent(self._level)
         which = "this" if apa.percent(level) == own else f"the {own}"
         return apa.sentences(
-            described([self._estimated()], level),
+            intervals_in_words([self._estimated()], level),
             f"Whether {self._estimated().measure.symbol} lies between {low} and {high} was tested "
             f"with the two one-sided tests that correspond to {which} interval "
             f"({apa.alpha(self.alpha)}).",

@@ -61,12 +61,12 @@ def sum_of(
         value=sum(term.weight * ndtri(term.used_rate) for term in terms),
         terms=tuple(terms),
         method=method,
-        wording=wording_of(terms, method) + centring,
+        wording=interval_wording(terms, method) + centring,
         entries=(ENTRY,),
     )
 
 
-def wording_of(terms: Sequence[Term], method: str) -> str:
+def interval_wording(terms: Sequence[Term], method: str) -> str:
     """How the limits were made. An adjustment is named if a rate called for it."""
     applies = {
         "modified": any(is_one_or_two(np.minimum(p, 1 - p), n).any() for _, p, _, n in terms),

@@ -15,7 +15,7 @@ from sdtref.core.guard import guarded
 from sdtref.formulas.model import roc_hit_rate
 from sdtref.groups.factors import Where
 from sdtref.groups.study import Study
-from sdtref.inference.analysis import HasRocs, RocShapes
+from sdtref.inference.rocs import HasRocs, RocShapes
 from sdtref.plots import palette
 from sdtref.plots.axes import axes_or_new, ink, legend_text, level_of
 from sdtref.plots.group_curves import mean_rocs

@@ -10,8 +10,8 @@ import numpy as np
 from sdtref.core import check
 from sdtref.core.arrays import BoolArray, FloatArray
 from sdtref.core.guard import guarded
-from sdtref.groups.group_test import GroupTest
 from sdtref.groups.individuals.correlation import Correlation
+from sdtref.groups.one_contrast import GroupTest
 from sdtref.inference.bayes_factors import BayesFactor, values_at
 from sdtref.inference.hypotheses import EquivalenceTest, HypothesisTest
 from sdtref.plots import palette

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from sdtref.core.arrays import FloatArray
-from sdtref.designs.ratings.roc import roc_of
-from sdtref.designs.ratings.type_2_area import Type2AreaDesign
+from sdtref.designs.area.design import Type2AreaDesign
+from sdtref.designs.roc.analysis import roc_of
 from sdtref.groups.factors import Where
 from sdtref.groups.study import Study
-from sdtref.inference.analysis import RocShapes
+from sdtref.inference.rocs import RocShapes
 from sdtref.plots.people import Absent
 from sdtref.text import apa
 from sdtref.trials.cells import chosen_cells
@@ -26,7 +26,7 @@ def mean_rocs(study: Study, where: Where) -> tuple[list[tuple[str, RocShapes]], 
             "type 2 ",
             "no right or no wrong answers",
         )
-    is_used, has_both = counts.placed(where), table.any(-1).all(-1)
+    is_used, has_both = counts.complete(where), table.any(-1).all(-1)
     cells, rocs = chosen_cells(is_used & has_both), []
     factors, roc = counts.grouping.conditions(), roc_of(table[cells])
     first, condition = counts.cells.combinations(factors, cells)

@@ -16,7 +16,7 @@ from sdtref.groups.average_participant import AverageParticipant
 from sdtref.groups.participant_means import ModelMeans
 from sdtref.groups.study import Study
 from sdtref.groups.summaries import Summary
-from sdtref.inference.analysis import HasRoc, RocShapes
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.plots.people import Absent
 from sdtref.text import markup
 from sdtref.trials.labels import as_list

@@ -11,7 +11,7 @@ from sdtref.core.guard import guarded, unreported
 from sdtref.designs.psychometric.results import CurveFit
 from sdtref.groups.factors import Where
 from sdtref.groups.study import Study
-from sdtref.inference.analysis import require_one_table
+from sdtref.inference.rocs import require_one_table
 from sdtref.plots import palette
 from sdtref.plots.axes import axes_or_new, ink, legend_text, level_of, plain_log_ticks
 from sdtref.plots.group_fits import GroupCurve, group_curves

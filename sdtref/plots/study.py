@@ -9,7 +9,7 @@ import numpy as np
 from sdtref.core.arrays import FloatArray, IntArray
 from sdtref.core.guard import guarded, unreported
 from sdtref.groups.factors import Where, listing
-from sdtref.groups.group_test import GroupTest
+from sdtref.groups.one_contrast import GroupTest
 from sdtref.groups.outcomes import MeasureName, Method
 from sdtref.groups.participant_means import ParticipantMeans, means_of
 from sdtref.groups.selection import select
@@ -37,19 +37,19 @@ if TYPE_CHECKING:
 _WIDTH = 0.7
 
 
-class _Conditions(NamedTuple):
+class _ShownMeans(NamedTuple):
     """Some means, with each one's level of each factor."""
 
     means: ParticipantMeans
     levels: dict[str, list[str]]
     order: dict[str, IntArray]
-    """Each level's place among its factor's."""
+    """Each level's rank among its factor's."""
     absent: Absent
 
     def along(self, factors: list[str]) -> tuple[list[str], IntArray]:
         """The name of each combination of some factors, and each condition's combination."""
-        places = np.array([self.order[name] for name in factors] or [0 * self.means.n])
-        _, first, index = np.unique(places, return_index=True, return_inverse=True, axis=1)
+        ranks = np.array([self.order[name] for name in factors] or [0 * self.means.n])
+        _, first, index = np.unique(ranks, return_index=True, return_inverse=True, axis=1)
         namings = self.means.outcome.counts.cells.namings(factors)
         names = [", ".join(own.label(self.levels[own.column][i]) for own in namings) for i in first]
         return names, index.ravel()
@@ -78,7 +78,7 @@ def plot_study(
     Parameters
     ----------
     study, measure
-        A study with participants, and by default its main measure. Or in place of both, a
+        A study with participants, and by default its main measure. Or in rank of both, a
         [`GroupTest`][sdtref.GroupTest], to draw exactly the means that it compared.
     within, between
         The factors to show, as in [`anova`][sdtref.Study.anova], whose means these then are. By
@@ -189,7 +189,7 @@ def _conditions(
     between: Names,
     where: Where,
     method: Method | None,
-) -> _Conditions:
+) -> _ShownMeans:
     if isinstance(study, GroupTest):
         if any(given is not None for given in (measure, within, between, where, method)):
             raise ValueError(
@@ -211,12 +211,12 @@ def _conditions(
     cells = study._counts.cells
     order = {name: cells.keys[name].codes[summary.first] for name in summary.factors}
     levels = cells.names(summary.factors, summary.first)
-    return _Conditions(summary.means[0], levels, order, Absent.from_summary(summary))
+    return _ShownMeans(summary.means[0], levels, order, Absent.from_summary(summary))
 
 
-def _of_a_test(means: ParticipantMeans) -> _Conditions:
+def _of_a_test(means: ParticipantMeans) -> _ShownMeans:
     factors, words = means.layout.factors, wording_of(means)
-    places = np.indices([len(factor.labels) for factor in factors]).reshape(-1, means.layout.size)
-    order = dict(zip(means.layout.names, places, strict=True))
-    levels = {f.name: [f.labels[place] for place in order[f.name]] for f in factors}
-    return _Conditions(means, levels, order, Absent.from_test(words))
+    ranks = np.indices([len(factor.labels) for factor in factors]).reshape(-1, means.layout.size)
+    order = dict(zip(means.layout.names, ranks, strict=True))
+    levels = {f.name: [f.labels[rank] for rank in order[f.name]] for f in factors}
+    return _ShownMeans(means, levels, order, Absent.from_test(words))

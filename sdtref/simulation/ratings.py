@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Integers, Seed, as_counts
 from sdtref.core.guard import guarded
-from sdtref.designs.ratings import models
+from sdtref.designs.meta_d import models
 from sdtref.formulas.model import predicted_fa_rate, predicted_hit_rate
 from sdtref.simulation.yes_no import Simulated, per_participant, repeated, shuffled_trials
 

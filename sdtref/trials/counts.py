@@ -41,7 +41,7 @@ class Gaps(NamedTuple):
     """Whether the frame would show every such trial."""
 
 
-class Items(NamedTuple):
+class TrialRows(NamedTuple):
     """The counted trials: one row for each pool, item, class, response and value of covariates."""
 
     pool: IntArray
@@ -62,7 +62,7 @@ class Counts(NamedTuple):
     coding: dict[str, list[Any]]
     derivation: str
     n_rows: int
-    rows: Items | None = None
+    rows: TrialRows | None = None
     """Kept if there are items or covariates."""
     covariates: Covariates | None = None
     has_classes: bool = True
@@ -94,7 +94,7 @@ class Counts(NamedTuple):
             name = grouping.item
             item = named_key(tally.column(name), counted).codes if name else 0 * kind + BLANK
             columns = cells.pool_of_row, item, stimuli.codes, responses.codes, tally.counts
-            rows = Items(*(column[counted] for column in columns))
+            rows = TrialRows(*(column[counted] for column in columns))
         return cls(
             cells=cells,
             table=cells.total(counted, responses.codes, responses.size)[:, :-1],
@@ -113,7 +113,7 @@ class Counts(NamedTuple):
         return self.cells.grouping
 
     @property
-    def items(self) -> Items | None:
+    def items(self) -> TrialRows | None:
         """The rows, if they name items."""
         return self.rows if self.rows and self.rows.item.min(initial=0) >= 0 else None
 
@@ -159,13 +159,13 @@ class Counts(NamedTuple):
             )
         return self.cells.keys[self.grouping.participant]
 
-    def placed(self, where: Mapping[str, Any] | None = None) -> BoolArray:
+    def complete(self, where: Mapping[str, Any] | None = None) -> BoolArray:
         """The cells that match `where`, and have a participant and every other condition."""
         unnamed = [
             key.blank() for name, key in self.cells.keys.items() if name not in (where or ())
         ]
-        is_unplaced = np.any([self.people().blank(), *unnamed], axis=0)
-        return np.asarray(self.cells.matching(where) & ~is_unplaced)
+        is_unnamed = np.any([self.people().blank(), *unnamed], axis=0)
+        return np.asarray(self.cells.matching(where) & ~is_unnamed)
 
     def unit(self) -> str:
         """What a paper calls one cell."""

@@ -62,9 +62,12 @@ class Key(NamedTuple):
 
 def key_of(column: Column, rows: BoolArray, *, of_people: bool = False) -> Key:
     """The levels that `column` has in `rows`. The codes of other rows mean nothing."""
-    places = np.flatnonzero(rows)
-    present, first = np.unique(column.codes[places], return_index=True)
-    values, sizes = column.values, np.bincount(column.codes[places], column.counts[places])
+    present_rows = np.flatnonzero(rows)
+    present, first = np.unique(column.codes[present_rows], return_index=True)
+    values, sizes = (
+        column.values,
+        np.bincount(column.codes[present_rows], column.counts[present_rows]),
+    )
     spellings: dict[str, list[int]] = {}
     for code in present.tolist():
         spellings.setdefault(_identity(values[code]), []).append(code)
@@ -79,20 +82,22 @@ def key_of(column: Column, rows: BoolArray, *, of_people: bool = False) -> Key:
     if of_people:
         has_initials = any(text.isalpha() for text in shown.keys() - missing - {"None"})
         missing = missing - {"NA"} | {"None"} if has_initials else missing | {"None"}
-    place = {level: index for index, level in enumerate(column.order)}
+    position = {level: index for index, level in enumerate(column.order)}
     named = sorted(
         shown.keys() - missing,
-        key=lambda text: (place.get(values[shown[text]], 0), *_order(values[shown[text]])),
+        key=lambda text: (position.get(values[shown[text]], 0), *_order(values[shown[text]])),
     )
     _refuse_twins(column, rows, {text: spellings[text] for text in named})
     order, rank = named + sorted(shown.keys() & missing, reverse=True), np.zeros(len(values), int)
     for index, text in enumerate(order):
         rank[spellings[text]] = index
     codes = [shown[text] for text in order]
-    tally_rows = places[first[np.searchsorted(present, codes)]]
+    tally_rows = present_rows[first[np.searchsorted(present, codes)]]
     levels = [values[code] for code in codes]
     naming = Naming(column.name)
-    return Key(column.name, levels, len(named), rank[column.codes], tally_rows, bool(place), naming)
+    return Key(
+        column.name, levels, len(named), rank[column.codes], tally_rows, bool(position), naming
+    )
 
 
 def named_key(column: Column, rows: BoolArray, *, of_people: bool = False) -> Key:

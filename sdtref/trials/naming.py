@@ -45,7 +45,7 @@ def phrase(namings: Sequence[Naming], levels: Sequence[str]) -> str:
     return " with ".join(apa.series(own) for own in parts.values() if own)
 
 
-def placed(namings: Sequence[Naming], levels: Sequence[str]) -> str:
+def after_value(namings: Sequence[Naming], levels: Sequence[str]) -> str:
     """The same after a value, as in "for older adults" or "with full attention"."""
     if not levels:
         return ""

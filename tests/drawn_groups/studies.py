@@ -10,7 +10,7 @@ from sdtref.core.guard import unreported
 from sdtref.groups.contrasts import effects
 from sdtref.groups.participant_means import means_of
 from sdtref.groups.selection import select
-from sdtref.trials.counts import Items
+from sdtref.trials.counts import TrialRows
 from tests.drawn_groups.families import FAMILIES
 
 PUBLISHED_SEED = 2027
@@ -47,7 +47,7 @@ class Drawn:
         if truth.down:  # With half as many trials as its 13 levels would have had.
             n_trials = table.sum((1, 2)) // 2
             table = staircase_counts(self.rng, probabilities[..., 1], n_trials, truth.down)
-        counts = self.outcome.counts._replace(table=table, rows=items and Items(*items))
+        counts = self.outcome.counts._replace(table=table, rows=items and TrialRows(*items))
         return self.outcome._replace(counts=counts, fits={})
 
     def tested(self, outcome, method):

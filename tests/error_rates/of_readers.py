@@ -10,7 +10,7 @@ import dataclasses
 import numpy as np
 
 from sdtref.designs.readers.analysis import Panel
-from sdtref.designs.readers.sheets import Cases, areas_of, rates_of
+from sdtref.designs.readers.sheets import Cases, reader_areas, reader_rates
 from sdtref.groups.contrasts import among
 from tests.error_rates.drawn import Family, covers, holds, rejects
 from tests.error_rates.row import Row
@@ -43,7 +43,7 @@ def crossed(setting, rng):
     machine = rng.normal(setting.d_primes[0] * ill, np.sqrt(1 - variances[0] + 2 * spread**2 * ill))
     machine = np.broadcast_to(machine + study.common, study.scores[:1].shape)
     scores = np.digitize(np.concatenate([study.scores, machine]), cuts) * 1.0
-    panel = Panel.of(*areas_of(scores, Cases(ill)), has_algorithm=True)
+    panel = Panel.of(*reader_areas(scores, Cases(ill)), has_algorithm=True)
     results = of_panel(panel, setting.areas, "area") | {"algorithm": 1 - holds(panel, MACHINE, 0)}
 
     sd, own = np.sqrt(variances[2:].sum() + np.array([2 * spread**2, 0])), study.expected[[0, 3]]
@@ -54,21 +54,21 @@ def crossed(setting, rng):
         held = dataclasses.replace(panel, fixed=fixed)
         results |= of_mean(held, first, fixed)
         results[f"difference {fixed}"] = holds(held, WORSE, first - last)
-    rates = Panel.of(*rates_of(study.scores, Cases(ill), "sensitivity", setting.cutoff))
+    rates = Panel.of(*reader_rates(study.scores, Cases(ill), "sensitivity", setting.cutoff))
     return results | of_panel(rates, setting.sensitivities, "sensitivity")
 
 
 def uncrossed(setting, rng):
     study = setting.study(rng)
     scores = np.where(setting.is_read, np.digitize(study.scores, setting.cuts), np.nan)
-    return of_panel(Panel.of(*areas_of(scores, Cases(study.is_signal))), setting.areas, "area")
+    return of_panel(Panel.of(*reader_areas(scores, Cases(study.is_signal))), setting.areas, "area")
 
 
 def with_lesions(setting, rng):
     study, cases = setting.with_lesions(rng)
     cases = Cases(*cases)
-    panel = Panel.of(*areas_of(np.digitize(study.scores, setting.cuts) * 1.0, cases))
-    rates = Panel.of(*rates_of(study.scores, cases, "sensitivity", setting.cutoff))
+    panel = Panel.of(*reader_areas(np.digitize(study.scores, setting.cuts) * 1.0, cases))
+    rates = Panel.of(*reader_rates(study.scores, cases, "sensitivity", setting.cutoff))
     truth = true_area(setting.cuts, study.separation[0, :1], 1.0)
     return (
         of_panel(panel, setting.areas, "area")

@@ -10,7 +10,7 @@ from sitekit.error_rates import saved
 import sdtref as sdt
 from sdtref.core import progress
 from sdtref.planning.studies.repeats import Repeats
-from sdtref.simulation.studies.description import described
+from sdtref.simulation.studies.description import description_of
 from sdtref.simulation.studies.rows import rows_of
 from tests.power.drawn import N_DESIGNS, drawn
 from tests.power.public import p_value
@@ -44,7 +44,7 @@ def t_power(n, effect_size):
 @pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 @pytest.mark.parametrize(("study", "effect", "measure"), CASES)
 def test_a_batch_gives_the_p_values_of_the_public_calls(study, effect, measure):
-    plan, rng = described(UNSTATED | study).plan, np.random.default_rng(1)
+    plan, rng = description_of(UNSTATED | study).plan, np.random.default_rng(1)
     said = plan.responses(plan.people(3, study["n_participants"], rng), rng)
     public = [p_value(rows_of(plan, one, rng), study, effect, measure) for one in said]
     assert Repeats(plan, effect, measure).of_trials(said) == pytest.approx(public, abs=1e-4)
@@ -106,7 +106,7 @@ def test_a_real_pilot_gives_its_means_and_is_named_in_the_paragraph():
     first, second = pilot.summary("d_prime").table["mean"]
     text = str(planned.methods())
     assert f"{first:.2f} for half 1 and {second:.2f} for half 2" in text
-    assert "A pilot study of 46 participants gave the SD of d′, the SD of c, the corr" in text
+    assert "46 participants gave the SD of true d′ across people, the SD of the true crit" in text
     assert "48 signal and 48 noise trials" in text
     assert planned.assumed["correlation"] == 0.5
 

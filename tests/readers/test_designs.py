@@ -11,7 +11,7 @@ from scipy import special, stats
 
 import sdtref as sdt
 from sdtref.analyze.readers import rows
-from sdtref.designs.readers.power import Pilot
+from sdtref.designs.readers.power import PilotVariances
 from tests.readers.simulated import OPTIONS, frame_of, simulated
 
 STUDY = simulated(np.random.default_rng(5), [1.0, 1.3, 1.6, 1.1, 1.7, 1.4], 6, 24, 36)
@@ -290,7 +290,7 @@ def test_bad_input_is_named(frame, options, message):
 
 
 def test_a_vast_design_is_refused(monkeypatch):
-    monkeypatch.setattr(rows, "MOST_PLACES", 719)
+    monkeypatch.setattr(rows, "MOST_GRID_CELLS", 719)
     with pytest.raises(ValueError, match="may be 719, but is 720"):
         analyze()
 
@@ -299,7 +299,7 @@ def test_van_dykes_study_needs_251_cases_with_6_readers():
     """The jackknife variances and the answer are in RJafroc's help for SsPowerGivenJK."""
     shared = 0.00034407483 - 0.00023902837
     private = 0.00080228827 - 0.00034661371 - shared
-    pilot = Pilot(2 * 0.00020040252, 2 * private, 2 * shared)
+    pilot = PilotVariances(2 * 0.00020040252, 2 * private, 2 * shared)
     power = pilot.power(0.0438003, 6, np.array([250, 251]) / 114, 0.05, "two-sided")
     assert power[0] < 0.8 < power[1]
 

@@ -11,7 +11,7 @@ from sdtref.designs.yes_no.two_by_two import TwoByTwo, rates_of, table_fields
 from sdtref.designs.yes_no.wording import WORDING
 from sdtref.inference import mover
 from sdtref.inference.analysis import NO_ESTIMATE
-from sdtref.inference.estimates import described
+from sdtref.inference.estimates import intervals_in_words
 from sdtref.text import bibliography, markup
 from sdtref.text.methods import SOFTWARE
 from sitekit.tasks import TASKS, json_script
@@ -34,7 +34,7 @@ def _interval(result: TwoByTwo | sdt.ForcedChoice, level: object = "{level}") ->
     if isinstance(result, TwoByTwo):
         clauses = mover.WORDING + "{centring}"
         estimates = [dataclasses.replace(each, wording=clauses) for each in estimates]
-    return described(estimates, 0.95).replace("95%", f"{level}%")
+    return intervals_in_words(estimates, 0.95).replace("95%", f"{level}%")
 
 
 def _phrases() -> dict[str, str]:

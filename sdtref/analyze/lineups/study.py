@@ -13,14 +13,14 @@ from sdtref.core import check
 from sdtref.core.arrays import FloatArray
 from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.core.result import Display
-from sdtref.designs.lineups.analysis import ABSENT, PARTIAL_AREA, PRESENT, RATES, Areas
+from sdtref.designs.lineups.analysis import ABSENT, PARTIAL_AREA, PRESENT, RATES, PartialAreas
 from sdtref.designs.lineups.intervals import Accuracy
 from sdtref.formulas.lineups import diagnosticity_ratio
 from sdtref.groups.factors import Where
+from sdtref.groups.group_table import GroupTable
 from sdtref.groups.pooled_study import Conditions, PooledStudy, estimates_in_words, limits_of
-from sdtref.groups.tabular import GroupTable
-from sdtref.inference.analysis import RocShapes
-from sdtref.inference.estimates import described
+from sdtref.inference.estimates import intervals_in_words
+from sdtref.inference.rocs import RocShapes
 from sdtref.text import apa, markup
 from sdtref.text.entries import see_entry
 from sdtref.text.methods import Methods
@@ -63,7 +63,7 @@ class LineupStudy(PooledStudy):
 
     @staticmethod
     def _of(
-        read: Lineups, areas: Areas, is_given: bool, is_ours: bool, level: float
+        read: Lineups, areas: PartialAreas, is_given: bool, is_ours: bool, level: float
     ) -> LineupStudy:
         """`is_given` says whether the user chose the limit, and `is_ours` whether t is used."""
         witnesses, by, each = (
@@ -90,9 +90,9 @@ class LineupStudy(PooledStudy):
         procedure = wording.areas(read, areas, is_given)
         how = apa.sentences(
             procedure,
-            described([own[0]], level, whose="for an area"),
+            intervals_in_words([own[0]], level, whose="for an area"),
             wording.reference(is_ours),
-            described([rates[0]["correct_id_rate"]], level, whose="for a rate"),
+            intervals_in_words([rates[0]["correct_id_rate"]], level, whose="for a rate"),
             see_entry(_AREAS, _RATES),
         )
         parts = [
@@ -148,7 +148,7 @@ class LineupStudy(PooledStudy):
         columns = {"measure": list(RATES) * len(self)} | limits_of(rates, "rate", level)
         warn(undefined("The rate", np.isnan(columns["rate"]), "there are no trials of that kind"))
         parts = [f"the rates were {estimates_in_words(each, _ANSWERS, level)}" for each in own]
-        how = f"{described(rates[:1], level)} {see_entry(_RATES)}"
+        how = f"{intervals_in_words(rates[:1], level)} {see_entry(_RATES)}"
         note = "They are part of absent_filler_rate, so leave them out of any sum."
         is_shared = np.any(read.witnesses.shared_by > 1)
         return _table(read, "Rates of each answer", columns, how, parts, note if is_shared else "")
@@ -190,7 +190,9 @@ class LineupStudy(PooledStudy):
             f"present in {apa.percent(base_rate)} of lineups."
         )
         title = f"Accuracy of suspect identifications, at a base rate of {base_rate:g}"
-        how = f"{how} {described(every[:1], level)} {see_entry('Accuracy at each confidence')}"
+        how = apa.sentences(
+            how, intervals_in_words(every[:1], level), see_entry("Accuracy at each confidence")
+        )
         return _table(read, title, columns, how, parts)
 
     def _accuracies(

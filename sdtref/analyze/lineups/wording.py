@@ -5,9 +5,9 @@ import numpy as np
 from sdtref.analyze.lineups.rows import Lineups
 from sdtref.core.arrays import BoolArray
 from sdtref.core.guard import undefined, unreported
-from sdtref.designs.lineups.analysis import ABSENT, PRESENT, Areas
+from sdtref.designs.area.analysis import area_of
+from sdtref.designs.lineups.analysis import ABSENT, PRESENT, PartialAreas
 from sdtref.designs.lineups.models import LEAST_SURE, UNRATED
-from sdtref.designs.ratings.area import area_of
 from sdtref.groups.diagnostics import runs_backwards
 from sdtref.text import apa, markup
 from sdtref.trials.labels import listed
@@ -55,7 +55,7 @@ def curve(lineups: Lineups) -> str:
     )
 
 
-def areas(lineups: Lineups, own: Areas, is_given: bool) -> str:
+def areas(lineups: Lineups, own: PartialAreas, is_given: bool) -> str:
     """The sentences on the partial areas and their bootstrap."""
     reach = "the highest that every condition reached" if len(own.values) > 1 else "its highest"
     limit = apa.setting(own.limit) if is_given else f"{apa.proportion(own.limit, 4)}, {reach}"
@@ -101,14 +101,14 @@ def backwards(lineups: Lineups, names: list[str]) -> str:
     )
 
 
-def unobserved(lineups: Lineups, own: Areas) -> BoolArray:
+def unobserved(lineups: Lineups, own: PartialAreas) -> BoolArray:
     """The conditions that have no point within the limit."""
     points = lineups.witnesses.points()
     is_inside = (points[:, ABSENT] <= own.limit + 1e-12) & points.any(1)
     return np.asarray(~is_inside.any(1) & ~np.isnan(own.values))
 
 
-def reasons(lineups: Lineups, own: Areas) -> list[str]:
+def reasons(lineups: Lineups, own: PartialAreas) -> list[str]:
     """Why any area or its interval is NaN."""
     is_empty = np.isnan(lineups.witnesses.points()).any((1, 2))
     short = f"the curve stops short of {own.limit:g}; leave out max_false_id_rate, or lower it"

@@ -13,7 +13,7 @@ from sdtref.analyze.readers.study import ReaderStudy
 from sdtref.core import check
 from sdtref.core.guard import guarded
 from sdtref.designs.readers.analysis import Fixed, Panel
-from sdtref.designs.readers.sheets import Accuracy, areas_of, rates_of
+from sdtref.designs.readers.sheets import ReaderMeasure, reader_areas, reader_rates
 from sdtref.groups.factors import listing
 from sdtref.text import apa
 from sdtref.trials.cells import Names
@@ -33,7 +33,7 @@ def analyze_readers(
     score: str,
     noise: Labels = None,
     scale: Sequence[Labels] | None = None,
-    measure: Accuracy = "area",
+    measure: ReaderMeasure = "area",
     cutoff: Any = None,
     patient: str | None = None,
     crossed: bool = True,
@@ -143,7 +143,7 @@ def analyze_readers(
     level = check.level(confidence_level)
     check.optional(fixed, "fixed", get_args(Fixed))
     check.flag(crossed, "crossed")
-    if (check.choice(measure, "measure", get_args(Accuracy)) == "area") != (cutoff is None):
+    if (check.choice(measure, "measure", get_args(ReaderMeasure)) == "area") != (cutoff is None):
         raise ValueError(
             'measure="sensitivity" and "specificity" need cutoff=, the lowest score that counts as '
             'positive, and "area" takes none.'
@@ -155,15 +155,15 @@ def analyze_readers(
     _require_enough(readings, roles, measure, fixed)
 
     scores, cases = readings.scores, readings.cases
-    areas = areas_of(scores, cases) if 0 < cases.is_signal.mean() < 1 else None
-    own = areas if areas and measure == "area" else rates_of(scores, cases, measure, position)
+    areas = reader_areas(scores, cases) if 0 < cases.is_signal.mean() < 1 else None
+    own = areas if areas and measure == "area" else reader_rates(scores, cases, measure, position)
     panel = Panel.of(own[0], own[1], bool(readings.algorithm_name), fixed)
     procedure = wording.procedure(readings, panel, scale, cutoff, crossed)
     return ReaderStudy._of(readings, panel, areas and areas[0], roles.conditions, procedure, level)
 
 
 def _require_enough(
-    readings: Readings, roles: Roles, measure: Accuracy, fixed: Fixed | None
+    readings: Readings, roles: Roles, measure: ReaderMeasure, fixed: Fixed | None
 ) -> None:
     has_read, cases = readings.cells >= 0, readings.cases
     is_read, unit = ~np.isnan(readings.scores[has_read]), "patients" if roles.patient else "cases"

@@ -24,7 +24,7 @@ from sdtref.trials.tally import Tally
 
 MOST_READINGS = 5_000_000
 # Conditions × readers × cases, whether or not each was read.
-MOST_PLACES = 20_000_000
+MOST_GRID_CELLS = 20_000_000
 _MOST_LISTED = 8
 _LESIONS = "If they are lesions of one patient, name the lesion in case= and add patient=."
 
@@ -173,9 +173,9 @@ def read_readings(
         is_whole = np.bincount(grid.cases.codes[is_read], minlength=len(is_signal)) > 0
     kept, case = is_read & is_whole[grid.cases.codes], np.cumsum(is_whole) - 1
     shape = grid.shape[0] + (grid.algorithm is not None), grid.shape[1]
-    if (places := math.prod(shape) * int(is_whole.sum())) > MOST_PLACES:
+    if (size := math.prod(shape) * int(is_whole.sum())) > MOST_GRID_CELLS:
         raise ValueError(
-            f"Conditions × readers × cases may be {MOST_PLACES:,}, but is {places:,}. Analyse "
+            f"Conditions × readers × cases may be {MOST_GRID_CELLS:,}, but is {size:,}. Analyse "
             "fewer conditions at a time."
         )
     scores, cells = np.full((*shape, is_whole.sum()), np.nan), np.full(shape, -1)

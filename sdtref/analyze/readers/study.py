@@ -17,13 +17,13 @@ from sdtref.core.result import Display
 from sdtref.core.solver import first_count
 from sdtref.designs.readers.analysis import Fixed, MeanMethod, Panel
 from sdtref.designs.readers.models import mean_curve
-from sdtref.designs.readers.power import Pilot
-from sdtref.designs.readers.sheets import Areas
+from sdtref.designs.readers.power import PilotVariances
+from sdtref.designs.readers.sheets import ReaderAreas
 from sdtref.groups.factors import Where
+from sdtref.groups.group_table import GroupTable
 from sdtref.groups.pooled_study import Conditions, PooledStudy, estimates_in_words, limits_of
-from sdtref.groups.tabular import GroupTable
-from sdtref.inference.analysis import RocShapes
-from sdtref.inference.estimates import Alternative, Estimate, described
+from sdtref.inference.estimates import Alternative, Estimate, intervals_in_words
+from sdtref.inference.rocs import RocShapes
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods
 from sdtref.trials.counts import Counts
@@ -57,7 +57,7 @@ class ReaderStudy(PooledStudy):
     """
 
     _panel: Panel
-    _areas: Areas | None
+    _areas: ReaderAreas | None
     """Unless the cases are all of one class."""
     _cells: IntArray
     """Of the counts, as in `Readings`."""
@@ -69,7 +69,7 @@ class ReaderStudy(PooledStudy):
     def _of(
         readings: Readings,
         panel: Panel,
-        areas: Areas | None,
+        areas: ReaderAreas | None,
         by: list[str],
         procedure: str,
         level: float,
@@ -194,7 +194,7 @@ class ReaderStudy(PooledStudy):
         warn(undefined("The number of cases", never & ~np.isnan(known), reason))
         return as_counts(np.where(never, np.nan, np.maximum(n, 4)))
 
-    def _pilot(self, levels: Sequence[Any] | None) -> tuple[Pilot, int]:
+    def _pilot(self, levels: Sequence[Any] | None) -> tuple[PilotVariances, int]:
         """The variances of one difference, and the number of patients behind them."""
         labels = self._conditions.labels
         if self._n_patients is None or self._cells.shape[1] < 2:
@@ -203,12 +203,12 @@ class ReaderStudy(PooledStudy):
         pair = pair if levels is None else self._positions(levels, pair)
         if len(pair) != 2:
             raise ValueError("A pilot needs two conditions. Among more, pass levels=(one, other).")
-        pilot = Pilot.of(self._panel, np.eye(len(labels))[pair].T @ [1, -1])
+        pilot = PilotVariances.of(self._panel, np.eye(len(labels))[pair].T @ [1, -1])
         if not any(pilot[:3]):
             raise ValueError("The difference does not vary in this pilot, so it predicts nothing.")
         return pilot, self._n_patients
 
-    def _with_both_classes(self) -> Areas:
+    def _with_both_classes(self) -> ReaderAreas:
         if self._areas is None:
             raise ValueError("An ROC needs both signal and noise cases.")
         return self._areas
@@ -254,7 +254,7 @@ def _summary(
     for kind, mean in kinds.items():
         names = (x for x, other in zip(own.words, means, strict=True) if other.wording == kind)
         whose = f"for {apa.series(names)}" if len(kinds) > 1 else ""
-        intervals.append(described([mean], level, whose=whose))
+        intervals.append(intervals_in_words([mean], level, whose=whose))
     findings = f"The mean {panel.measure.symbol} was {estimates_in_words(means, own.words, level)}."
     procedure = apa.sentences(own.procedure, *intervals, words.entry(wording.MEAN))
     notes = f"{scope}.", words.backwards, counts.accounting()

@@ -8,7 +8,7 @@ import numpy as np
 
 from sdtref.analyze.readers.rows import Readings
 from sdtref.designs.readers.analysis import Panel
-from sdtref.designs.readers.sheets import Areas
+from sdtref.designs.readers.sheets import ReaderAreas
 from sdtref.groups.diagnostics import runs_backwards
 from sdtref.text import apa, markup
 from sdtref.text.entries import see_entry
@@ -32,7 +32,7 @@ class Words(NamedTuple):
     entries: list[str]
 
     @classmethod
-    def of(cls, readings: Readings, panel: Panel, areas: Areas | None) -> Words:
+    def of(cls, readings: Readings, panel: Panel, areas: ReaderAreas | None) -> Words:
         """For these readings."""
         cases, name = readings.cases, panel.measure.name
         n_signal = int(cases.is_signal.sum())
@@ -56,7 +56,7 @@ class Words(NamedTuple):
         return see_entry(title, *self.entries)
 
 
-def _backwards(readings: Readings, areas: Areas) -> str:
+def _backwards(readings: Readings, areas: ReaderAreas) -> str:
     cells = readings.counts.cells
     key = list(cells.keys.values())[-1]
     codes = np.unique(

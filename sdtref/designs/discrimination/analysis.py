@@ -23,10 +23,10 @@ from sdtref.designs.yes_no.two_by_two import TwoByTwo, rates_of, table_fields
 from sdtref.formulas.corrections import Correction
 from sdtref.formulas.designs.arguments import Rule
 from sdtref.formulas.standard_errors import z_variance
-from sdtref.inference.analysis import HasRoc, RocShapes
 from sdtref.inference.delta import linearized
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.measures import Measure
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.text import apa
 
 

@@ -9,7 +9,7 @@ from sdtref.core.arrays import IntArray, Values
 from sdtref.designs.design import Design
 from sdtref.designs.discrimination.analysis import discrimination
 from sdtref.designs.discrimination.models import TASKS, Task, task, task_of
-from sdtref.designs.forced_choice.models import ChoiceName, probit_of
+from sdtref.designs.forced_choice.models import ChoiceName, probit_of, unbiased_d_prime
 from sdtref.designs.yes_no.design import YesNoDesign, design_for_formula
 from sdtref.designs.yes_no.two_by_two import TwoByTwo
 from sdtref.formulas.corrections import CORRECTIONS, Correction
@@ -39,15 +39,13 @@ class DiscriminationDesign(YesNoDesign):
         if rule is None or measure.name != "d_prime":
             return measure.scale
         pc = pc_abx if self.task.design == "abx" else pc_same_different
-        return probit_of(functools.partial(pc, rule=rule), functools.partial(_unbiased, self.task))
+        return probit_of(
+            functools.partial(pc, rule=rule), functools.partial(unbiased_d_prime, self.task.d_prime)
+        )
 
     def setting(self, counts: IntArray, unit: str) -> str:
         trials = self.task.trials(*counts.sum(-1).T[::-1])
         return f"There were {trials} per {unit}. {self.task.definitions()}"
-
-
-def _unbiased(chosen: Task, pc: Values) -> Values:
-    return chosen.d_prime(pc, 1 - pc)
 
 
 def two_by_two_design(design: str, rule: Rule | None, correction: Correction) -> YesNoDesign:

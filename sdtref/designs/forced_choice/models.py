@@ -123,9 +123,10 @@ def _abx(rule: Rule) -> Protocol:
         f"follows {rule_name(rule)} [@macmillan2005]",
         2,
         functools.partial(abx.pc_abx, rule=rule),
-        functools.partial(_unbiased_abx_d_prime, rule=rule),
+        functools.partial(unbiased_d_prime, functools.partial(abx.d_prime_abx, rule=rule)),
     )
 
 
-def _unbiased_abx_d_prime(pc: Values, rule: Rule) -> Values:
-    return abx.d_prime_abx(pc, 1 - pc, rule=rule)
+def unbiased_d_prime(d_prime: Callable[[Any, Any], Values], pc: Values) -> Values:
+    """The d′ of two rates, for an observer who is as often right on each class."""
+    return d_prime(pc, 1 - pc)

@@ -19,7 +19,7 @@ from sdtref.formulas.designs.identification import adjacent_rates, confusion_mat
 from sdtref.inference.analysis import Analysis
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.measures import D_PRIME, Measure
-from sdtref.inference.mover import METHODS, Term, wording_of
+from sdtref.inference.mover import METHODS, Term, interval_wording
 from sdtref.text import apa
 
 MOST_STIMULI = 200
@@ -120,7 +120,7 @@ class Identification(Analysis):
             terms=tuple(terms),
             included=tuple(included),
             method=method,
-            wording=wording_of(terms, method),
+            wording=interval_wording(terms, method),
             note=_CORRELATED,
             entries=("Interval for a sum of steps",),
         )

@@ -74,7 +74,9 @@ class Witnesses(Frozen):
         levels = range(models.LEAST_SURE, ids.shape[-1])
         return [Accuracy.of(rate(PRESENT, i), rate(ABSENT, i), base_rate) for i in levels]
 
-    def areas(self, limit: float | None, resamples: int, rng: np.random.Generator) -> "Areas":
+    def areas(
+        self, limit: float | None, resamples: int, rng: np.random.Generator
+    ) -> "PartialAreas":
         """The partial areas up to `limit`, by default the furthest that every curve reaches."""
         ids, points = self.identifications(), self.points()
         pooled, reach = self.pooled(ids), points[:, ABSENT, -1]
@@ -97,12 +99,12 @@ class Witnesses(Frozen):
         if self.person is not None:
             people = self.pooled(np.sign(ids.sum(-1))).min(1)
             df = np.where(people > 1, 1 / (1 / df + 1 / (people - 1)), np.nan)
-        return Areas(
+        return PartialAreas(
             limit=limit, values=value, draws=np.concatenate(draws) + 0 * value, df=df.round(9)
         )
 
 
-class Areas(Frozen, JointEstimates):
+class PartialAreas(Frozen, JointEstimates):
     """Each condition's partial area, and its value in each resample."""
 
     limit: float
@@ -111,7 +113,7 @@ class Areas(Frozen, JointEstimates):
     df: FloatArray
     joint_name: str = "a Wald test"
 
-    def usual(self) -> "Areas":
+    def usual(self) -> "PartialAreas":
         """As the field treats them, with the normal curve in place of t."""
         return dataclasses.replace(self, df=np.where(np.isnan(self.df), np.nan, np.inf))
 

@@ -8,7 +8,7 @@ to most sure.
 import numpy as np
 
 from sdtref.core.arrays import FloatArray, IntArray
-from sdtref.designs.ratings.roc import ROC
+from sdtref.designs.roc.analysis import ROC
 
 UNRATED, LEAST_SURE = 1, 2
 # Numbers drawn at one time, which bounds the memory.

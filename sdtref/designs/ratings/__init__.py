@@ -1,1 +1,1 @@
-"""Ratings and scores: the empirical ROC, its area, fitted models and meta-d′."""
+"""The equal-variance, unequal-variance and dual-process models of ratings."""

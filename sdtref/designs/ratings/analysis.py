@@ -12,9 +12,9 @@ from sdtref.core import check
 from sdtref.core.arrays import BoolArray, FloatArray, as_counts
 from sdtref.core.guard import guarded, undefined, warn
 from sdtref.designs.ratings import fitting, results
-from sdtref.designs.ratings.counts import rating_counts
 from sdtref.designs.ratings.results import DualProcessFit, ModelFit, RatingFit, Specification
-from sdtref.designs.ratings.roc import ONE_CLASS
+from sdtref.designs.roc.analysis import ONE_CLASS
+from sdtref.designs.roc.counts import rating_counts
 
 RatingModel = Literal["equal_variance", "unequal_variance", "dual_process"]
 

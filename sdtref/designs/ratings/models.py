@@ -6,13 +6,11 @@ Arrays are laid out as in `derivatives`. Row 0 is noise and row 1 is signal.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
+from scipy.special import ndtr, ndtri
 
 from sdtref.core.arrays import BoolArray, FloatArray, IntArray
-from sdtref.core.gaussian import SQRT_2PI, density
+from sdtref.core.gaussian import density
 from sdtref.designs.ratings.derivatives import FAR, Prediction, differences
-
-_HALF_EACH_WAY = np.array([[-0.5], [0.5]])
 
 
 def binormal(parameters: FloatArray, cuts: FloatArray, counts: FloatArray) -> Prediction:
@@ -44,45 +42,6 @@ def dual_process(parameters: FloatArray, cuts: FloatArray, counts: FloatArray) -
     p[1] *= 1 - recollection
     p[1, -1] += recollection
     return Prediction(p, by_cut, by_parameter)
-
-
-def meta_d(parameters: FloatArray, cuts: FloatArray, counts: FloatArray) -> Prediction:
-    """Confidence given each answer is an ideal observer's; the answers' shares are the counts'.
-
-    The parameters are meta-d′ and c′. Cuts are measured from the middle one, which stays at 0.
-    """
-    sensitivity, relative_criterion = parameters
-    half = counts.shape[1] // 2
-    lever = (relative_criterion - _HALF_EACH_WAY)[:, None]
-    z = cuts + lever * sensitivity
-    middle = z[:, half - 1 : half]
-    # The "yes" answers are the "no" ones mirrored, so each is a normal truncated at its last z.
-    by_answer = np.array([z[:, :half], -z[:, : half - 2 : -1]])
-    log_area = log_ndtr(by_answer)
-    log_share = log_area - log_area[:, :, -1:]
-    answered = np.array([counts[:, :half].sum(1), counts[:, half:].sum(1)])[:, :, None]
-    answered = answered / answered.sum(0)
-    beyond = answered * np.exp(log_share)
-    densities = answered * np.exp(-(by_answer**2) / 2 - log_area[:, :, -1:]) / SQRT_2PI
-    shift = densities - beyond / answered * densities[:, :, -1:]
-    p = beyond * -np.expm1(-np.diff(log_share, axis=2, prepend=-np.inf))
-    by_cut, by_shift = (
-        np.concatenate([no[:, :-1], 0 * middle, yes[:, -2::-1]], axis=1)
-        for no, yes in (densities, shift)
-    )
-    by_parameter = np.array([by_shift * lever, by_shift * sensitivity])
-    return Prediction(np.concatenate([p[0], p[1, :, ::-1]], axis=1), by_cut, by_parameter)
-
-
-def meta_d_start(counts: FloatArray, sensitivity: FloatArray, c_prime: FloatArray) -> FloatArray:
-    """Cuts at which a distribution midway between the two gives the pooled confidence counts."""
-    pooled, half, middle = counts.sum(0), counts.shape[1] // 2, sensitivity * c_prime
-    no, yes = (
-        ndtri_exp(log_ndtr(edge) + np.log(np.cumsum(part, axis=0)[:-1] / part.sum(0))) - edge
-        for part, edge in ((pooled[:half], middle), (pooled[: half - 1 : -1], -middle))
-    )
-    cuts = np.concatenate([no, [0 * middle], -yes[::-1]])
-    return np.concatenate([[sensitivity, c_prime], np.clip(cuts, -FAR, FAR)])
 
 
 def _areas(z: FloatArray) -> FloatArray:

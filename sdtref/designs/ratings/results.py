@@ -15,16 +15,17 @@ from sdtref.core.guard import guarded
 from sdtref.core.result import Display
 from sdtref.designs.ratings.fitting import Fitter, batch_last
 from sdtref.designs.ratings.intervals import Parameter, RatingProfile
-from sdtref.designs.ratings.roc import roc_of
 from sdtref.designs.ratings.unequal_classes import adjusted
+from sdtref.designs.roc.analysis import roc_of
 from sdtref.designs.yes_no import wording
 from sdtref.formulas import unequal_variance
 from sdtref.formulas.model import roc_hit_rate
-from sdtref.inference.analysis import NO_ESTIMATE, HasRoc, RocShapes
+from sdtref.inference.analysis import NO_ESTIMATE
 from sdtref.inference.estimates import Alternative, Estimate, WaldEstimate
 from sdtref.inference.hypotheses import HypothesisTest, single_test
 from sdtref.inference.measures import LOG, PROBIT, Measure
 from sdtref.inference.profile import ProfileEstimate
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.text import apa
 
 

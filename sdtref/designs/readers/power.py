@@ -14,7 +14,7 @@ from sdtref.inference.power import t_power
 _MOST_DF = 1e7
 
 
-class Pilot(NamedTuple):
+class PilotVariances(NamedTuple):
     """The parts of the variance of one reader's difference between two conditions."""
 
     of_readers: float
@@ -25,7 +25,7 @@ class Pilot(NamedTuple):
     fixed: Fixed | None = None
 
     @classmethod
-    def of(cls, panel: Panel, weights: FloatArray) -> "Pilot":
+    def of(cls, panel: Panel, weights: FloatArray) -> "PilotVariances":
         """For one contrast of a crossed study."""
         (readers, cases, twice), r = panel.variances(weights[None]), panel.groups[0][1]
         shared = max(cases - twice, 0.0)

@@ -14,12 +14,12 @@ import numpy as np
 from sdtref.core.arrays import BoolArray, FloatArray, IntArray, as_counts
 from sdtref.core.guard import unreported
 from sdtref.core.result import Frozen
+from sdtref.designs.area.analysis import Area, auc
 from sdtref.designs.lineups.intervals import Rate
-from sdtref.designs.ratings.area import Area, auc
 from sdtref.inference.estimates import Estimate, WaldEstimate
 from sdtref.inference.measures import Measure
 
-Accuracy = Literal["area", "sensitivity", "specificity"]
+ReaderMeasure = Literal["area", "sensitivity", "specificity"]
 
 
 class Cases(NamedTuple):
@@ -104,7 +104,7 @@ class Sheets(Frozen, ABC):
         )
 
 
-class Areas(Sheets):
+class ReaderAreas(Sheets):
     """Areas under the ROC."""
 
     areas: Area
@@ -117,7 +117,7 @@ class Areas(Sheets):
         return np.array([interval.low, interval.high])
 
 
-class Rates(Sheets):
+class ReaderRates(Sheets):
     """Sensitivities or specificities."""
 
     correct: FloatArray
@@ -132,7 +132,7 @@ class Rates(Sheets):
 
 
 @unreported()
-def areas_of(scores: FloatArray, cases: Cases) -> tuple[Areas, Influence]:
+def reader_areas(scores: FloatArray, cases: Cases) -> tuple[ReaderAreas, Influence]:
     """By DeLong's placements, which Obuchowski sums within each patient."""
     areas = auc(
         signal=scores[..., cases.is_signal],
@@ -145,20 +145,20 @@ def areas_of(scores: FloatArray, cases: Cases) -> tuple[Areas, Influence]:
         n_noise, n_signal = (as_counts(own.sum(-1)) for own in influence.patients)
         areas = dataclasses.replace(areas, se=influence.se, n_signal=n_signal, n_noise=n_noise)
     values, se = np.asarray(areas.area), np.asarray(areas.se)
-    return Areas(measure=areas._measure(), values=values, se=se, areas=areas), influence
+    return ReaderAreas(measure=areas._measure(), values=values, se=se, areas=areas), influence
 
 
 @unreported()
-def rates_of(
-    scores: FloatArray, cases: Cases, name: Accuracy, cutoff: float
-) -> tuple[Rates, Influence]:
+def reader_rates(
+    scores: FloatArray, cases: Cases, name: ReaderMeasure, cutoff: float
+) -> tuple[ReaderRates, Influence]:
     """A score of `cutoff` or more is a positive call."""
     of_signal = name == "sensitivity"
     own = scores[..., cases.is_signal == of_signal]
     is_read = ~np.isnan(own)
     is_correct = is_read & ((own >= cutoff) == of_signal)
     influence = Influence.of({of_signal: np.where(is_read, is_correct, np.nan)}, cases)
-    rates = Rates(
+    rates = ReaderRates(
         measure=Measure(name, name, None, 0, 1, digits=3),
         values=is_correct.sum(-1) / is_read.sum(-1),
         se=influence.se,

@@ -11,11 +11,9 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 from sdtref.core.arrays import FloatArray, IntArray, Integers, Values, plain
 from sdtref.core.guard import undefined, unreported, warn
 from sdtref.core.result import Display
-from sdtref.designs.design import Design
-from sdtref.designs.staircases.reversals import Rule, scored
+from sdtref.designs.staircases.models import ReversalRule, scored
 from sdtref.inference.analysis import Analysis
 from sdtref.inference.estimates import Estimate
-from sdtref.inference.group_model import GroupModel
 from sdtref.inference.measures import LOG, Measure, Scale
 from sdtref.text import apa
 from sdtref.text.entries import see_entry
@@ -67,13 +65,15 @@ class Reversals(Analysis):
     n_staircases: Integers
     n_reversals: Integers
     n_too_short: Integers
-    _rule: Rule
+    _rule: ReversalRule
     _mean: Values
     _se: Values
     """Both as logarithms, if the rule says so."""
 
     @classmethod
-    def _of(cls, rule: Rule, levels: FloatArray, staircase: IntArray, cell: IntArray) -> Reversals:
+    def _of(
+        cls, rule: ReversalRule, levels: FloatArray, staircase: IntArray, cell: IntArray
+    ) -> Reversals:
         """From each trial's level and staircase, in order, and each staircase's cell."""
         scores, sizes = scored(rule, levels, staircase)
         n, is_short = np.bincount(cell, sizes > 0), sizes == 0
@@ -158,29 +158,3 @@ class Reversals(Analysis):
     def _display(self) -> Display:
         shown = self._shown("Mean of reversals", self._main, self._details)
         return shown.to_digits(self._measure().digits)
-
-
-class StaircaseDesign(Design):
-    """The counts are each cell's trials. Their order is lost, so the results are kept as well."""
-
-    results: Reversals
-
-    @property
-    def title(self) -> str:
-        mean = "geometric mean" if self.results._rule.log else "mean"
-        return f"Thresholds from staircases ({mean} of reversals)"
-
-    shown = ("threshold", "threshold_low", "threshold_high", "n_staircases", "n_reversals")
-    sensitivity = None
-
-    def analyze(self, counts: IntArray) -> Reversals:
-        return self.results
-
-    def count_columns(self, counts: IntArray) -> dict[str, Any]:
-        return {"n_trials": counts.sum((1, 2))}
-
-    def group_model(self, counts: IntArray, cells: IntArray, stratum: IntArray) -> GroupModel:
-        raise ValueError("Reversals have no hierarchical model. Use analyze_levels() for one.")
-
-    def setting(self, counts: IntArray, unit: str) -> str:
-        return self.results._rule.wording

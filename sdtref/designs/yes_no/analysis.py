@@ -16,8 +16,8 @@ from sdtref.designs.yes_no.two_by_two import TwoByTwo, rates_of, table_fields
 from sdtref.formulas import bias, model, sensitivity
 from sdtref.formulas.corrections import Correction
 from sdtref.formulas.theories import nonparametric
-from sdtref.inference.analysis import HasRoc, RocShapes
 from sdtref.inference.measures import LOG, Measure
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.text import apa
 
 

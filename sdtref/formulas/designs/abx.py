@@ -15,7 +15,7 @@ from sdtref.core.guard import formula
 from sdtref.formulas import sensitivity
 from sdtref.formulas.designs import mirror
 from sdtref.formulas.designs.arguments import Rule, is_differencing
-from sdtref.formulas.designs.tabulation import Curve
+from sdtref.formulas.designs.tabulation import Elementwise
 
 
 @formula()
@@ -177,7 +177,7 @@ def d_prime_duo_trio(pc: ArrayLike) -> Values:
     return mirror.d_prime_at(abx_errors("differencing"), check.proportion(pc, "pc"), chance=0.5)
 
 
-def abx_errors(rule: Rule) -> Curve:
+def abx_errors(rule: Rule) -> Elementwise:
     """The error rate as a function of d′: exactly one of the two judgements is wrong."""
     spread = math.sqrt(6) if is_differencing(rule) else 2.0
 

@@ -16,7 +16,7 @@ from sdtref.core.quadrature import integrate
 from sdtref.core.solver import solve_increasing
 from sdtref.formulas.designs.arguments import alternatives
 from sdtref.formulas.designs.mirror import on_side_of
-from sdtref.formulas.designs.tabulation import Curve, for_each_m, tabulated
+from sdtref.formulas.designs.tabulation import Elementwise, for_each_m, tabulated
 
 MOST_ALTERNATIVES = 1_000_000
 # The series span every p(c) from 1e-16 to the last double below 1.
@@ -117,14 +117,14 @@ def _integral(d_prime: FloatArray, m: int) -> FloatArray:
 
 
 @functools.lru_cache(maxsize=2048)
-def _z_of_pc(m: int) -> Curve:
+def _z_of_pc(m: int) -> Elementwise:
     """z(p(c)) as a function of d′. It is nearly straight, so a short series matches it."""
     exact = functools.partial(_integral, m=m)
     return tabulated(exact, *_D_PRIME_SPAN, degree=64, beyond=exact)
 
 
 @functools.lru_cache(maxsize=2048)
-def _d_prime_of_z(m: int) -> Curve:
+def _d_prime_of_z(m: int) -> Elementwise:
     def solved(z: FloatArray) -> FloatArray:
         finite = np.where(np.isinf(z), np.nan, z)
         root = solve_increasing(

@@ -10,26 +10,26 @@ from scipy.special import ndtr
 
 from sdtref.core.arrays import FloatArray, Values
 from sdtref.core.solver import solve_increasing
-from sdtref.formulas.designs.tabulation import Curve
+from sdtref.formulas.designs.tabulation import Elementwise
 
 # Every error rate has underflowed to 0 by here.
 _LARGEST_D_PRIME = 110.0
 
 
-def pc_at(error_rate: Curve, d_prime: Values, chance: float) -> FloatArray:
+def pc_at(error_rate: Elementwise, d_prime: Values, chance: float) -> FloatArray:
     """The proportion correct at a d′ of either sign."""
     errors = error_rate(np.minimum(np.abs(d_prime), _LARGEST_D_PRIME))
     pc = np.where(d_prime < 0, np.maximum(errors - (1 - 2 * chance), 0), 1 - errors)
     return on_side_of(chance, pc, d_prime)
 
 
-def d_prime_at(error_rate: Curve, pc: Values, chance: float) -> FloatArray:
+def d_prime_at(error_rate: Elementwise, pc: Values, chance: float) -> FloatArray:
     """The d′ at a proportion correct on either side of chance."""
     share = np.where(pc < chance, pc + (1 - 2 * chance), 1 - pc) / (1 - chance)
     return np.asarray(np.sign(pc - chance) * _distance(error_rate, share))
 
 
-def d_prime_at_yes_no(error_rate: Curve, yes_no_d_prime: Values) -> FloatArray:
+def d_prime_at_yes_no(error_rate: Elementwise, yes_no_d_prime: Values) -> FloatArray:
     """The same for two responses, at the unbiased p(c) that goes with z(H) − z(F)."""
     share = 2 * ndtr(-np.abs(yes_no_d_prime) / 2)
     return np.asarray(np.sign(yes_no_d_prime) * _distance(error_rate, share))
@@ -41,7 +41,7 @@ def on_side_of(centre: Values, value: Values, side: Values) -> FloatArray:
     return np.asarray(np.clip(value, floor, ceiling))
 
 
-def _distance(error_rate: Curve, share: FloatArray) -> FloatArray:
+def _distance(error_rate: Elementwise, share: FloatArray) -> FloatArray:
     """The d′ at which errors are `share` of those that guessing gives."""
     # The curve's own value, since the root would magnify any gap between it and 1 − chance.
     guessing = error_rate(np.zeros(1))[0]

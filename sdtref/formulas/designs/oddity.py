@@ -14,7 +14,7 @@ from sdtref.core.quadrature import integrate
 from sdtref.formulas.designs import mirror
 from sdtref.formulas.designs.arguments import Rule, alternatives, is_differencing
 from sdtref.formulas.designs.oddity_errors import differencing_errors, independent_errors
-from sdtref.formulas.designs.tabulation import Curve, for_each_m
+from sdtref.formulas.designs.tabulation import Elementwise, for_each_m
 
 MOST_INTERVALS = 32
 
@@ -274,7 +274,7 @@ def intervals(m: ArrayLike, rule: Rule) -> FloatArray:
     return n
 
 
-def _errors(m: int, rule: Rule) -> Curve:
+def _errors(m: int, rule: Rule) -> Elementwise:
     return differencing_errors if is_differencing(rule) else independent_errors(m)
 
 

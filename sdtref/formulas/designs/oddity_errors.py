@@ -15,7 +15,7 @@ from scipy.special import erf, ndtr, owens_t
 from sdtref.core.arrays import FloatArray
 from sdtref.core.gaussian import SQRT_2, density
 from sdtref.core.quadrature import integrate, nodes_and_weights
-from sdtref.formulas.designs.tabulation import Curve, tabulated
+from sdtref.formulas.designs.tabulation import Elementwise, tabulated
 
 # The normal density is below 1e-16 beyond this many standard deviations.
 _REACH = 8.6
@@ -29,7 +29,7 @@ def differencing_errors(d_prime: FloatArray) -> FloatArray:
     return np.asarray(4 * owens_t(d_prime / math.sqrt(6), math.sqrt(3)))
 
 
-def independent_errors(m: int) -> Curve:
+def independent_errors(m: int) -> Elementwise:
     """The error rate with m intervals, as a function of d′."""
     return _errors_of_three if m == 3 else _errors_of_many(m)
 
@@ -49,7 +49,7 @@ def _errors_of_three(d_prime: FloatArray) -> FloatArray:
 
 
 @functools.cache
-def _errors_of_many(m: int) -> Curve:
+def _errors_of_many(m: int) -> Elementwise:
     """G(d) from the characteristic function of the sum of the middle observations."""
     middle = m - 2
     # Frequencies close enough to span every likely sum, out to where the function has died away.

@@ -7,10 +7,12 @@ from numpy.polynomial import Chebyshev
 
 from sdtref.core.arrays import FloatArray
 
-Curve = Callable[[FloatArray], FloatArray]
+Elementwise = Callable[[FloatArray], FloatArray]
 
 
-def tabulated(function: Curve, low: float, high: float, *, degree: int, beyond: Curve) -> Curve:
+def tabulated(
+    function: Elementwise, low: float, high: float, *, degree: int, beyond: Elementwise
+) -> Elementwise:
     """A smooth `function` as a Chebyshev series on [low, high], with `beyond` used elsewhere."""
     polynomial = Chebyshev.interpolate(function, degree, domain=[low, high])
 

@@ -7,11 +7,11 @@ import numpy as np
 from sdtref.core.arrays import FloatArray, IntArray
 from sdtref.core.guard import undefined, unreported, warn
 from sdtref.core.result import MOST_SHOWN, Display
-from sdtref.designs.staircases.analysis import StaircaseDesign
-from sdtref.groups.individuals.panels import Panels
+from sdtref.designs.staircases.design import StaircaseDesign
+from sdtref.groups.group_table import GroupTable
+from sdtref.groups.individuals.samples import Samples
 from sdtref.groups.outcomes import Outcome
 from sdtref.groups.tables_of_tests import holm
-from sdtref.groups.tabular import GroupTable
 from sdtref.inference.comparisons import compare_observers
 from sdtref.inference.estimates import Alternative
 from sdtref.inference.hypotheses import HypothesisTest
@@ -22,14 +22,14 @@ from sdtref.text.methods import Methods
 
 def own_tests(
     outcome: Outcome,
-    panels: Panels,
+    samples: Samples,
     null: float | None,
     alternative: Alternative,
     alpha: float,
     level: float,
 ) -> GroupTable:
-    """One row for each person in each panel. All the rows are one family."""
-    counts, measure, people = outcome.counts, outcome.measure, np.concatenate(panels.cells)[:, 0]
+    """One row for each person in each sample. All the rows are one family."""
+    counts, measure, people = outcome.counts, outcome.measure, np.concatenate(samples.cells)[:, 0]
     because = _why_untested(outcome, people)
     with unreported():
         test = _tested(outcome, people, null, alternative)
@@ -48,37 +48,37 @@ def own_tests(
         "high": interval.high,
     }
     columns |= {"p_value": test.p_value, "p_holm": adjusted, "significant": adjusted < alpha}
-    is_chance = not panels.difference and test.null == measure.chance and _is_sensitivity(outcome)
+    is_chance = not samples.difference and test.null == measure.chance and _is_sensitivity(outcome)
     reference = "chance" if is_chance else apa.setting(test.null)
-    ends = np.cumsum([len(own) for own in panels.cells])[:-1]
+    ends = np.cumsum([len(own) for own in samples.cells])[:-1]
     tallies = [
         _tally(own, alternative, reference, whose)
-        for own, whose in zip(np.split(signs, ends), panels.whose, strict=True)
+        for own, whose in zip(np.split(signs, ends), samples.whose, strict=True)
     ]
-    what = panels.quantity(measure.symbol)
+    what = samples.quantity(measure.symbol)
     findings = f"For {what}, {'; '.join(tallies)} ({apa.alpha(alpha)}, corrected)."
     correction = (
         f"Each participant was tested alone. The {len(people):,} *p* values were adjusted together "
         f"by the method of @holm1979; the intervals were not adjusted. "
         f"{see_entry('Each person’s test')}"
     )
-    warn(panels.lost, undefined("The test", np.isnan(adjusted), because))
-    keys = [counts.people().name, *panels.factors]
-    title = markup.render(panels.quantity(markup.literal(measure.name)))
+    warn(samples.lost, undefined("The test", np.isnan(adjusted), because))
+    keys = [counts.people().name, *samples.factors]
+    title = markup.render(samples.quantity(markup.literal(measure.name)))
     return GroupTable(
         table=counts.cells.frame(columns, keys, people[:, 0]),
         _shown=Display.of_table(
             f"Each participant’s test of {title} against {test.null:g} ({alternative})",
             counts.cells.names(keys, people[:MOST_SHOWN, 0]) | columns,
             markup.render(findings),
-            panels.lost,
+            samples.lost,
         ),
         _methods=Methods(
             procedure=apa.sentences(
-                outcome.procedure(panels.used()),
+                outcome.procedure(samples.used()),
                 measure.definition,
-                panels.scope,
-                panels.lost,
+                samples.scope,
+                samples.lost,
                 how,
                 correction,
             ),

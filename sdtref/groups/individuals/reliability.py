@@ -9,11 +9,11 @@ from scipy.special import fdtri
 from sdtref.core.arrays import FloatArray, IntArray, Seed
 from sdtref.core.guard import warn
 from sdtref.core.result import Display
-from sdtref.designs.staircases.analysis import StaircaseDesign
-from sdtref.groups.individuals.panels import Panels
+from sdtref.designs.staircases.design import StaircaseDesign
+from sdtref.groups.group_table import GroupTable, columns_of
+from sdtref.groups.individuals.samples import Samples
 from sdtref.groups.individuals.split_halves import halves_of, number_of_splits, variances_of
 from sdtref.groups.outcomes import Outcome
-from sdtref.groups.tabular import GroupTable, columns_of
 from sdtref.groups.wording import headings, stubs
 from sdtref.inference.measures import Measure
 from sdtref.text import apa, markup
@@ -43,19 +43,19 @@ class Reliability(NamedTuple):
     failure: str = ""
 
 
-def reliability(outcome: Outcome, panels: Panels, level: float, rng: Seed) -> GroupTable:
-    """That of each panel: across its sessions if it has several, or else between halves."""
-    cells, measure, n_sessions = outcome.counts.cells, outcome.measure, panels.cells[0].shape[1]
+def reliability(outcome: Outcome, samples: Samples, level: float, rng: Seed) -> GroupTable:
+    """That of each sample: across its sessions if it has several, or else between halves."""
+    cells, measure, n_sessions = outcome.counts.cells, outcome.measure, samples.cells[0].shape[1]
     if n_sessions == 1 and isinstance(outcome.design, StaircaseDesign):
         raise ValueError(
             "A staircase’s trials cannot be split at random, because each level depends on the "
             "answers before it. Reliability needs two or more staircases a person: put the column "
             "that tells them apart in by=, and pass it to reliability() as sessions=."
         )
-    n_splits, what = number_of_splits(panels.used().size), panels.quantity(measure.symbol)
-    own = _combined(outcome.own_values()[0], panels)
+    n_splits, what = number_of_splits(samples.used().size), samples.quantity(measure.symbol)
+    own = _combined(outcome.own_values()[0], samples)
     rows, failures = [], []
-    for people, values in zip(panels.cells, own, strict=True):
+    for people, values in zip(samples.cells, own, strict=True):
         if len(people) < _FEWEST_PEOPLE:
             found = Reliability(failure=f"it needs {_FEWEST_PEOPLE} participants.")
         elif not np.isfinite(values).all():
@@ -68,21 +68,27 @@ def reliability(outcome: Outcome, panels: Panels, level: float, rng: Seed) -> Gr
         failures.append(found.failure)
     columns = columns_of("n reliability low high", rows)
     kind = "test-retest" if n_sessions > 1 else "split-half"
-    warn(panels.lost, *(f"The reliability is NaN: {why}" for why in dict.fromkeys(failures) if why))
+    warn(
+        samples.lost, *(f"The reliability is NaN: {why}" for why in dict.fromkeys(failures) if why)
+    )
     how = _of_sessions(what, n_sessions) if n_sessions > 1 else _of_halves(what, n_splits)
-    title = markup.render(panels.quantity(markup.literal(measure.name)))
+    title = markup.render(samples.quantity(markup.literal(measure.name)))
     return GroupTable(
-        table=cells.frame(columns, panels.factors, panels.first),
+        table=cells.frame(columns, samples.factors, samples.first),
         _shown=Display.of_table(
             f"{kind.capitalize()} reliability of {title}",
-            cells.names(panels.factors, panels.first) | columns,
-            panels.lost,
+            cells.names(samples.factors, samples.first) | columns,
+            samples.lost,
         ),
         _methods=Methods(
             procedure=apa.sentences(
-                outcome.procedure(panels.used()), measure.definition, panels.scope, panels.lost, how
+                outcome.procedure(samples.used()),
+                measure.definition,
+                samples.scope,
+                samples.lost,
+                how,
             ),
-            findings=_findings(kind, what, rows, cells, panels, level),
+            findings=_findings(kind, what, rows, cells, samples, level),
         ),
     )
 
@@ -92,12 +98,15 @@ def _findings(
     what: str,
     rows: list[tuple[int, float, float, float]],
     cells: Cells,
-    panels: Panels,
+    samples: Samples,
     level: float,
 ) -> str:
     opening, written = f"The {kind} reliability of {what}", _RELIABILITY.written
     if len(rows) > MOST_IN_A_SENTENCE:
-        namings, levels = cells.namings(panels.factors), cells.levels(panels.factors, panels.first)
+        namings, levels = (
+            cells.namings(samples.factors),
+            cells.levels(samples.factors, samples.first),
+        )
         header = [*headings(namings), "Reliability", f"{apa.percent(level)} CI", "*n*"]
         printed = [
             [*stubs(namings, own), written(value), _RELIABILITY.written_limits(*limits), f"{n:,}"]
@@ -106,14 +115,14 @@ def _findings(
         table = Table(f"{kind.title()} Reliability of {what}", header, printed, len(namings))
         return f"{opening} is in {table.reference()}."
     clauses = []
-    for whose, (n, value, low, high) in zip(panels.whose, rows, strict=True):
+    for whose, (n, value, low, high) in zip(samples.whose, rows, strict=True):
         found = f"{written(value)}{whose}, {_RELIABILITY.written_interval(low, high, level)}"
         clauses.append(f"{f'not estimable{whose}' if np.isnan(value) else found} (*n* = {n:,})")
     return f"{opening} was {'; '.join(clauses)}."
 
 
-def _combined(values: FloatArray, panels: Panels) -> list[FloatArray]:
-    return [_difference_if_two(values[people]) for people in panels.cells]
+def _combined(values: FloatArray, samples: Samples) -> list[FloatArray]:
+    return [_difference_if_two(values[people]) for people in samples.cells]
 
 
 def _difference_if_two(values: FloatArray) -> FloatArray:

@@ -35,7 +35,7 @@ class Point(NamedTuple):
         return float(ndtri((self.significant + 0.5) / (self.n_simulations + 1)))
 
 
-class Curve:
+class PowerCurve:
     """Points by the number of people in a group. More studies at one number add to its point."""
 
     def __init__(
@@ -81,7 +81,7 @@ class Curve:
         """A number of people, up to `most`, whose simulated power just reaches `power`."""
         is_hopeless = limit < power
         last = min(most, _LAST_RUNG_IF_HOPELESS) if is_hopeless else most
-        self._climb(power, last, min(max(n_simulations // _PART, _FEWEST_ON_RUNG), n_simulations))
+        self._bracket(power, last, min(max(n_simulations // _PART, _FEWEST_ON_RUNG), n_simulations))
         if is_hopeless:
             return None
         se = math.sqrt(power * (1 - power) / n_simulations)
@@ -98,7 +98,7 @@ class Curve:
             log_n = math.log(n) + (aim - point.probit) / slope
         return enough if enough <= most else None
 
-    def _climb(self, power: float, last: int, n_simulations: int) -> None:
+    def _bracket(self, power: float, last: int, n_simulations: int) -> None:
         """Up the ladder, until two rungs have reached `power`."""
         step, reached, n = 0, 0, 0
         while reached < 2 and n < last:

@@ -15,12 +15,12 @@ from sdtref.core.result import Display
 from sdtref.designs.discrimination.design import TableName
 from sdtref.designs.forced_choice.models import ChoiceName
 from sdtref.formulas.designs.arguments import Rule
+from sdtref.groups.group_table import GroupTable
 from sdtref.groups.study import Study
-from sdtref.groups.tabular import GroupTable
 from sdtref.planning.studies import wording
-from sdtref.planning.studies.curve import FEWEST, Curve, Point
+from sdtref.planning.studies.curve import FEWEST, Point, PowerCurve
 from sdtref.planning.studies.repeats import Repeats
-from sdtref.simulation.studies.description import CellMeans, Factors, Ways, described
+from sdtref.simulation.studies.description import CellMeans, Factors, Ways, description_of
 from sdtref.simulation.studies.plan import Plan
 from sdtref.text import apa, markup
 from sdtref.text.methods import Methods
@@ -163,7 +163,7 @@ def study_power(
     ----------
     @rouder2005; @rouder2007.
     """
-    description = described(locals())
+    description = description_of(locals())
     plan, level = description.plan, check.alpha(alpha)
     check.choice(measure, "measure", ["d_prime", "criterion"][: plan.link.n_classes])
     repeats, most = Repeats(plan, effect, measure), _most_people(plan)
@@ -173,7 +173,7 @@ def study_power(
     sizes = _sizes(n_participants, power, most)
     target = None if sizes else _target(power, level, repeats)
     with Progress(shown=progress) as line:
-        curve = Curve(repeats, level, np.random.default_rng(rng), line)
+        curve = PowerCurve(repeats, level, np.random.default_rng(rng), line)
         limit = curve.limit(total)
         if target and (needed := curve.needed(target, limit, total, most)):
             sizes = [needed]

@@ -16,7 +16,7 @@ from sdtref.inference.contrasts import ClusteredEstimates, JointEstimates, Varia
 from sdtref.inference.delta import linearized
 from sdtref.simulation.studies.plan import Plan
 from sdtref.trials.cells import Grouping
-from sdtref.trials.counts import Counts, Items
+from sdtref.trials.counts import Counts, TrialRows
 from sdtref.trials.labels import listed
 
 # Larger batches no longer fit the processor's cache.
@@ -67,12 +67,12 @@ class Repeats:
             item = plan.items(said.shape[2]).ravel()
             item = (np.arange(len(said))[:, None] * (item.max() + 1) + item).ravel()
             cell, trial = np.divmod(np.arange(said.size), said.shape[-1])
-            items = Items(cell, item, plan.kind[trial], said.ravel().astype(int), 0 * cell + 1)
+            items = TrialRows(cell, item, plan.kind[trial], said.ravel().astype(int), 0 * cell + 1)
         firsts = np.cumsum([0, *plan.trials[:-1]])
         return self._of_counts(np.add.reduceat(said, firsts, axis=-1, dtype=np.int64), items)
 
     @unreported()
-    def _of_counts(self, yes: IntArray, items: Items | None) -> FloatArray:
+    def _of_counts(self, yes: IntArray, items: TrialRows | None) -> FloatArray:
         n_studies, groups, n, width, n_classes = yes.shape
         table = np.stack([self.plan.trials - yes, yes], -1).reshape(-1, n_classes, 2)
         cell = np.arange(len(table))

@@ -47,7 +47,7 @@ class Description(NamedTuple):
     """The names of those arguments."""
 
 
-def described(stated: Mapping[str, Any]) -> Description:
+def description_of(stated: Mapping[str, Any]) -> Description:
     """`stated` holds the arguments of `simulate_study`, by name."""
     pilot = None if stated["pilot"] is None else read_pilot(stated["pilot"])
     link, layout = _link(stated, pilot), _layout(stated, pilot)

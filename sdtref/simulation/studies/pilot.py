@@ -14,7 +14,7 @@ from sdtref.designs.yes_no.design import YesNoDesign
 from sdtref.groups.study import Study
 from sdtref.simulation.studies.link import Link
 from sdtref.simulation.studies.plan import Spreads
-from sdtref.trials.counts import Items
+from sdtref.trials.counts import TrialRows
 
 MOST_PILOT_CONDITIONS = 100
 _FEWEST_PEOPLE = 3
@@ -126,7 +126,12 @@ def _link_of(study: Study) -> Link:
 
 
 def _item_moments(
-    items: Items, cell: IntArray, person: IntArray, lists: IntArray, n: FloatArray, p: FloatArray
+    items: TrialRows,
+    cell: IntArray,
+    person: IntArray,
+    lists: IntArray,
+    n: FloatArray,
+    p: FloatArray,
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The covariance of two people's responses to one item, and the number of such pairs.
 

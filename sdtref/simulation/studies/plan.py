@@ -51,7 +51,7 @@ class Plan:
         self.item_set, self._turn = (
             self._combination(way) for way in ("different", "counterbalanced")
         )
-        """Each [condition, class] draws on one set of items, and has a place in their rotation."""
+        """Each [condition, class] draws on one set of items, and has a turn in their rotation."""
         self.n_lists = int(self._turn.max()) + 1
 
     def _combination(self, way: Way) -> IntArray:
@@ -89,8 +89,8 @@ class Plan:
         both = math.sqrt(rho) * draws[:, size + owner] + math.sqrt(1 - rho) * draws[:, :size]
         return np.asarray(known.item_sd * both)
 
-    def _places(self, n: int) -> tuple[IntArray, IntArray]:
-        """Each trial's condition, and its item's place in the set, by a cyclic Latin square."""
+    def _positions(self, n: int) -> tuple[IntArray, IntArray]:
+        """Each trial's condition, and its item's position in the set, by a cyclic Latin square."""
         condition = np.arange(self.layout.size).reshape(-1, 1, self.layout.shape[1], 1)
         block = (self._turn[condition, self.kind] + np.arange(n)[:, None, None]) % self.n_lists
         slot = np.concatenate([np.arange(size) for size in self.trials])
@@ -98,8 +98,8 @@ class Plan:
 
     def items(self, n: int) -> IntArray:
         """Each trial's item, [group, person, condition within the group, trial]."""
-        condition, place = self._places(n)
-        item = self.item_set[condition, self.kind] * self.n_lists * max(self.trials) + place
+        condition, position = self._positions(n)
+        item = self.item_set[condition, self.kind] * self.n_lists * max(self.trials) + position
         return np.asarray(item)
 
     def responses(self, z: FloatArray, rng: np.random.Generator) -> BoolArray:
@@ -107,6 +107,6 @@ class Plan:
         evidence = z[..., self.kind]
         evidence += math.sqrt(1 - self._known.item_sd**2) * rng.standard_normal(evidence.shape)
         if self.ways:
-            condition, place = self._places(z.shape[2])
-            evidence += self.item_effects(len(z), rng)[:, condition, self.kind, place]
+            condition, position = self._positions(z.shape[2])
+            evidence += self.item_effects(len(z), rng)[:, condition, self.kind, position]
         return np.asarray(evidence > 0)

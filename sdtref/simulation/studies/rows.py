@@ -14,7 +14,7 @@ from sdtref.designs.discrimination.design import TableName
 from sdtref.designs.forced_choice.models import ChoiceName
 from sdtref.formulas.designs.arguments import Rule
 from sdtref.groups.study import Study
-from sdtref.simulation.studies.description import CellMeans, Factors, Ways, described
+from sdtref.simulation.studies.description import CellMeans, Factors, Ways, description_of
 from sdtref.simulation.studies.plan import STIMULUS, Plan
 from sdtref.simulation.yes_no import MOST_DRAWS
 
@@ -125,7 +125,7 @@ def simulate_study(
     ----------
     @rouder2005; @rouder2007.
     """
-    plan = described(locals()).plan
+    plan = description_of(locals()).plan
     n = check.size(n_participants, "n_participants", limit=MOST_DRAWS // plan.n_rows(1))
     generator = np.random.default_rng(rng)
     return rows_of(plan, plan.responses(plan.people(1, n, generator), generator)[0], generator)

@@ -1,4 +1,4 @@
-// Decides what each row is, as sdtref.trials.reading does, and asks where the library would ask.
+// Decides what each row is, as sdtref.trials.row_roles does, and asks where the library would ask.
 
 import { COUNTED, EXCLUDED, NOT_TRIAL } from "./account.js";
 import { looksBlank } from "./labels.js";

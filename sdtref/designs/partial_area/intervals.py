@@ -5,10 +5,10 @@ import numpy as np
 from sdtref.core import check
 from sdtref.core.arrays import Integers, Values
 from sdtref.core.binomial import wilson_low
-from sdtref.designs.ratings.area_interval import towards_observed
-from sdtref.designs.ratings.paired_areas import PairedAreas
-from sdtref.inference.analysis import Equality
+from sdtref.designs.area.intervals import towards_observed
+from sdtref.designs.area.paired import PairedAreas
 from sdtref.inference.estimates import Estimate, WaldEstimate
+from sdtref.inference.pairing import Equality
 
 
 class PartialScoreEstimate(Estimate):

@@ -12,7 +12,7 @@ from sdtref.text import apa
 _ROUNDING = 1e-12
 
 
-class Rule(NamedTuple):
+class ReversalRule(NamedTuple):
     """Which reversals count, and how they are averaged."""
 
     last: int | None
@@ -64,7 +64,9 @@ class Rule(NamedTuple):
         return turns[-(self.last or (len(turns) - self.skip) // 2 * 2) :]
 
 
-def scored(rule: Rule, levels: FloatArray, staircase: IntArray) -> tuple[FloatArray, IntArray]:
+def scored(
+    rule: ReversalRule, levels: FloatArray, staircase: IntArray
+) -> tuple[FloatArray, IntArray]:
     """Each staircase's mean (NaN if it is too short) on the rule's axis, and its reversals."""
     order = np.argsort(staircase, kind="stable")
     runs = np.split(levels[order], np.cumsum(np.bincount(staircase))[:-1])

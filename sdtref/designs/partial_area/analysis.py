@@ -9,16 +9,18 @@ import numpy as np
 
 from sdtref.core.arrays import FloatArray, Integers, Values
 from sdtref.core.result import Display
-from sdtref.designs.ratings.partial_components import components
-from sdtref.designs.ratings.partial_intervals import PairedPartialAreas, PartialScoreEstimate
-from sdtref.designs.ratings.roc import fa_range, standardized_area, warn_of_too_few
+from sdtref.designs.partial_area.intervals import PairedPartialAreas, PartialScoreEstimate
+from sdtref.designs.partial_area.models import components
+from sdtref.designs.roc.analysis import fa_range, standardized_area, warn_of_too_few
 from sdtref.designs.yes_no import wording
-from sdtref.inference.analysis import NO_ESTIMATE, HasRoc, Pairable, Pairing, RocShapes
+from sdtref.inference.analysis import NO_ESTIMATE
 from sdtref.inference.measures import Measure
+from sdtref.inference.pairing import Pairable, Pairing
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.text import apa
 
 if TYPE_CHECKING:
-    from sdtref.designs.ratings.area import Area
+    from sdtref.designs.area.analysis import Area
 
 
 class Range(NamedTuple):

@@ -26,9 +26,11 @@ class CutoffEstimate(Estimate):
 
     def statistic(self, null: Values) -> Values:
         """The signed root of the least evidence against a cut at `null` or beyond."""
-        side, at = np.sign(self.value - null), np.expand_dims(null, -1)
-        reaches = np.where(np.expand_dims(side, -1) > 0, self.floors <= at, self.thresholds >= at)
-        return np.asarray(side * np.sqrt(np.where(reaches, self.evidence, np.inf).min(-1)))
+        direction, at = np.sign(self.value - null), np.expand_dims(null, -1)
+        reaches = np.where(
+            np.expand_dims(direction, -1) > 0, self.floors <= at, self.thresholds >= at
+        )
+        return np.asarray(direction * np.sqrt(np.where(reaches, self.evidence, np.inf).min(-1)))
 
 
 class RateEstimate(Estimate):
@@ -52,7 +54,7 @@ class RateEstimate(Estimate):
 
     def statistic(self, null: Values) -> Values:
         """The signed root of the least sum of a cut's evidence and its squared score statistic."""
-        side, at = np.sign(self.value - null), np.expand_dims(null, -1)
-        gap = np.maximum(np.expand_dims(side, -1) * (self.rates - at), 0)
+        direction, at = np.sign(self.value - null), np.expand_dims(null, -1)
+        gap = np.maximum(np.expand_dims(direction, -1) * (self.rates - at), 0)
         score = np.where(gap > 0, np.expand_dims(self.n_trials, -1) * gap**2 / (at * (1 - at)), 0)
-        return np.asarray(side * np.sqrt(np.min(self.evidence + score, -1)))
+        return np.asarray(direction * np.sqrt(np.min(self.evidence + score, -1)))

@@ -20,7 +20,7 @@ _ROUNDING = 1e-12
 _LARGEST_Z = 37.0
 
 
-class Rule(NamedTuple):
+class CutoffRule(NamedTuple):
     """Maximise H − `value` × F, or if a rate is `required`, keep that at `value` or more."""
 
     required: str
@@ -49,7 +49,7 @@ def rule_of(
     specificity: float | None,
     base_rate: float | None,
     payoffs: dict[str, float],
-) -> Rule:
+) -> CutoffRule:
     """The rule that the arguments describe."""
     named = {"sensitivity": sensitivity, "specificity": specificity, "base_rate": base_rate}
     given = {name: check.level(value, name) for name, value in named.items() if value is not None}
@@ -63,20 +63,20 @@ def rule_of(
         )
     if not given:
         index = "Youden’s index, sensitivity + specificity − 1 [@youden1950]"
-        return Rule("", 1.0, "by Youden’s index", f"chosen to maximise {index}")
+        return CutoffRule("", 1.0, "by Youden’s index", f"chosen to maximise {index}")
     ((name, value),) = given.items()
     written = apa.setting(value).removeprefix("0")
     if name != "base_rate":
         end = "highest" if name == "sensitivity" else "lowest"
         wording = f"the {end} that gave a {name} of at least {written}"
-        return Rule(name, value, f"for a {name} of {written}", wording)
+        return CutoffRule(name, value, f"for a {name} of {written}", wording)
 
     beta = float(optimal_beta(value, **values))
     wording = (
         f"chosen to minimise the expected cost [@metz1978] at a prevalence of {written}, with a "
         f"miss counted as {(1 - value) / value / beta:.4g} times as costly as a false alarm"
     )
-    return Rule("", beta, "by costs and prevalence", wording)
+    return CutoffRule("", beta, "by costs and prevalence", wording)
 
 
 def _best(hits: FloatArray, false_alarms: FloatArray, beta: float) -> tuple[IntArray, FloatArray]:

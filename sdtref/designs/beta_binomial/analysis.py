@@ -13,7 +13,7 @@ from sdtref.core import check
 from sdtref.core.arrays import FloatArray, IntArray, Values, plain
 from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.core.result import Display, cell
-from sdtref.designs.forced_choice.beta_binomial_fit import EDGE, Scores
+from sdtref.designs.beta_binomial.fitting import EDGE, Scores
 from sdtref.designs.forced_choice.models import ChoiceName, Protocol, protocol
 from sdtref.designs.yes_no.wording import MODEL
 from sdtref.formulas.designs.arguments import Rule

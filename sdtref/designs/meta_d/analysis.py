@@ -13,18 +13,19 @@ from sdtref.core.arrays import BoolArray, Flags, FloatArray, Integers, Values, a
 from sdtref.core.gaussian import critical_z
 from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.core.result import Display
-from sdtref.designs.ratings import fitting, models
-from sdtref.designs.ratings.derivatives import derivatives
-from sdtref.designs.ratings.roc import ONE_CLASS, ROC, by_accuracy, confidence_counts, type_2_roc_of
+from sdtref.designs.meta_d.fitting import fit_batch
+from sdtref.designs.ratings import fitting
+from sdtref.designs.roc.analysis import ONE_CLASS, ROC, type_2_roc_of
+from sdtref.designs.roc.counts import by_accuracy, confidence_counts
 from sdtref.designs.yes_no import wording as yes_no_wording
 from sdtref.formulas import bias, sensitivity
 from sdtref.formulas.standard_errors import z_variance
-from sdtref.inference.analysis import NO_ESTIMATE, Analysis, HasRoc, RocShapes
+from sdtref.inference.analysis import NO_ESTIMATE, Analysis
 from sdtref.inference.estimates import Estimate, WaldEstimate
 from sdtref.inference.fieller import RatioEstimate
 from sdtref.inference.measures import CRITERION, D_PRIME, Measure
 from sdtref.inference.mover import Term, sum_of
-from sdtref.inference.optimizer import best_of
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.text import apa
 
 Padding = float | Literal["if_empty"]
@@ -43,8 +44,6 @@ _MEASURES = (
     Measure("m_difference", "meta-*d*′ − *d*′"),
     CRITERION,
 )
-# A fit that stops with a larger standard error has found a plateau, not a maximum.
-_LARGEST_SE = 10.0
 
 
 class MetaDFit(HasRoc):
@@ -322,7 +321,7 @@ def fit_confidence(counts: FloatArray, padding: Padding, answer: Answer | None) 
     for obstacle, where in _obstacles(counts, d, answer).items():
         warn(undefined("Meta-d′", usable & where, obstacle))
         usable = usable & ~where
-    values, fitted = _fit(
+    values, fitted = fit_batch(
         fitting.batch_last(_pooled_beside(answer, padded)),
         d.ravel(),
         (c / d).ravel(),
@@ -391,15 +390,12 @@ def _obstacles(counts: FloatArray, d_prime: Values, answer: Answer | None) -> di
     """Each reason for there being no estimate, and where it holds. Padding removes none."""
     fitted, kind = _only(answer, counts), f"“{answer}” answers" if answer else "answers"
     answers = np.sum(np.split(counts.sum(-2), 2, axis=-1), -1)
-    levels_used = np.count_nonzero(np.split(fitted.sum(-2), 2, axis=-1), axis=-1)
+    is_varied = np.count_nonzero(np.split(fitted.sum(-2), 2, axis=-1), axis=-1).max(0) > 1
     return {
         ONE_CLASS: ~counts.sum(-1).all(-1),
         "only one answer was given": ~answers.all(0),
         f"the {kind} were all right or all wrong": ~by_accuracy(fitted).sum(-1).all(-1),
-        f"confidence in {f'“{answer}”' if answer else 'each answer'} never varied": levels_used.max(
-            0
-        )
-        < 2,
+        f"confidence in {f'“{answer}”' if answer else 'each answer'} never varied": ~is_varied,
         "d′ is 0 or infinite": ~np.isfinite(d_prime) | (np.abs(d_prime) <= 1e-12),
     }
 
@@ -414,32 +410,3 @@ def _d_prime_terms(counts: FloatArray, padding: Values) -> list[Term]:
 
 def _z_variances(terms: list[Term]) -> list[FloatArray]:
     return [z_variance(term.used_rate) / term.n_trials for term in terms]
-
-
-def _fit(
-    counts: FloatArray, d_prime: FloatArray, c_prime: FloatArray, usable: BoolArray
-) -> tuple[list[FloatArray], BoolArray]:
-    """Meta-d′, its variance at fixed c′, its derivative by c′, cuts, probabilities, likelihood."""
-    half = counts.shape[1] // 2
-    packed = models.Packed.of(counts[..., usable], first_moved_up=half)
-    # Data that the model fits badly can have a maximum on each side of 0.
-    starts = np.ravel(np.broadcast_arrays(d_prime[usable], -2 * np.sign(d_prime[usable])))
-    table = np.tile(np.arange(usable.sum()), 2)
-    start = models.meta_d_start(packed.counts[..., table], starts, c_prime[usable][table])
-    runs = fitting.fisher_scoring(models.meta_d, packed.counts[..., table], start, None)
-    best = best_of(runs, table, preference=starts == d_prime[usable][table])
-    at_maximum = derivatives(models.meta_d, packed.counts, best.parameters, None)
-    (information, shared), cuts = at_maximum.information[0], best.parameters[2:]
-    answers = packed.counts.reshape(2, 2, half, -1).sum(2)
-    values = [
-        best.parameters[0],
-        1 / information,
-        -shared / information,
-        packed.original_cuts(cuts),
-        packed.in_original_order(at_maximum.probabilities),
-        at_maximum.log_likelihood
-        - np.sum(answers * np.log(answers / answers.sum(1)[:, None]), (0, 1)),
-    ]
-    found, fitted = best.converged & (information > _LARGEST_SE**-2), usable.copy()
-    fitted[usable] = found
-    return [array[..., found] for array in values], fitted

@@ -11,10 +11,10 @@ from sdtref.core.guard import undefined, warn
 from sdtref.core.labels import axes_of, positions, share_labels
 from sdtref.designs.ratings import unequal_classes
 from sdtref.designs.yes_no import wording
-from sdtref.inference.analysis import Equality, Pairing
 from sdtref.inference.contrasts import wald_statistic
 from sdtref.inference.estimates import Estimate, WaldEstimate
 from sdtref.inference.measures import Measure
+from sdtref.inference.pairing import Equality, Pairing
 from sdtref.text import apa
 
 MISSING = "the score was missing"

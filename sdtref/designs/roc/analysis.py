@@ -12,8 +12,14 @@ from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Values, plain
 from sdtref.core.guard import guarded, undefined, warn
 from sdtref.core.result import Display, Result, cell
-from sdtref.designs.ratings.counts import checked_scores, rating_counts, tally_scores
-from sdtref.inference.analysis import HasRocs, RocShapes, require_one_table
+from sdtref.designs.roc.counts import (
+    by_accuracy,
+    checked_scores,
+    confidence_counts,
+    rating_counts,
+    tally_scores,
+)
+from sdtref.inference.rocs import HasRocs, RocShapes, require_one_table
 
 ONE_CLASS = "there are no signal trials or no noise trials"
 _MOST_MARKED = 30
@@ -224,24 +230,6 @@ def standardized_area(area: Values, low: float, high: float) -> Values:
     """A partial area on the scale where chance is .5 and a perfect observer 1."""
     chance = (high**2 - low**2) / 2
     return (1 + (area - chance) / (high - low - chance)) / 2
-
-
-def confidence_counts(signal: ArrayLike, noise: ArrayLike) -> FloatArray:
-    """Rating counts whose first half are "no" answers, and second half "yes" answers."""
-    counts = rating_counts(signal, noise, fewest=4)
-    if counts.shape[-1] % 2:
-        raise ValueError(
-            f"signal and noise have {counts.shape[-1]} categories, but need an even number: each "
-            'level of confidence for "no", most sure first, then each for "yes", most sure last.'
-        )
-    return counts
-
-
-def by_accuracy(counts: FloatArray) -> FloatArray:
-    """Confidence counts as rows of wrong and right answers, from least to most sure."""
-    no, yes = np.split(counts, 2, axis=-1)
-    # Reversing the rows turns (noise, signal) into (wrong, right) for the "no" answers.
-    return no[..., ::-1, ::-1] + yes
 
 
 def type_2_roc_of(counts: FloatArray) -> ROC:

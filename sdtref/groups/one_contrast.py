@@ -147,7 +147,7 @@ class GroupTest(HypothesisTest):
         subject = (
             f"The {quantity.removeprefix('a ')} {'of' if self._contrast.unit else 'in'} {symbol}"
         )
-        opening = f"{subject}{self._contrast.sides} was {value}{self._contrast.unit}{unit}"
+        opening = f"{subject}{self._contrast.between} was {value}{self._contrast.unit}{unit}"
         parts = [
             opening if quantity else means,
             source.written_interval(level, self.alternative),

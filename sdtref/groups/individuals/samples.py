@@ -11,19 +11,19 @@ from sdtref.text import apa
 from sdtref.trials.cells import chosen_cells, require_one_role
 from sdtref.trials.counts import Counts
 from sdtref.trials.labels import listed
-from sdtref.trials.naming import placed
+from sdtref.trials.naming import after_value
 
 
-class Panels(NamedTuple):
-    """A panel is the people at one combination of the conditions that were not named."""
+class Samples(NamedTuple):
+    """A sample is the people at one combination of the conditions that were not named."""
 
     cells: list[IntArray]
-    """Each panel's, indexed [person, session, level of `within`]."""
+    """Each sample's, indexed [person, session, level of `within`]."""
     factors: list[str]
     first: IntArray
-    """One cell of each panel."""
+    """One cell of each sample."""
     whose: list[str]
-    """Each panel for a sentence, as in " for “words”"."""
+    """Each sample for a sentence, as in " for “words”"."""
     difference: str
     """Such as "“a” minus “b”", if there are two levels."""
     scope: str
@@ -37,7 +37,7 @@ class Panels(NamedTuple):
         within: str | None = None,
         levels: Sequence[Any] | None = None,
         sessions: str | None = None,
-    ) -> "Panels":
+    ) -> "Samples":
         """Those who have trials in every session, at both levels."""
         layout, used = _layout(counts, where, within, levels, sessions)
         cells, people = counts.cells, counts.people()
@@ -49,20 +49,20 @@ class Panels(NamedTuple):
         if not is_whole.any():
             needed = f" at every level of {listed(layout.names, repr)}" if layout.factors else ""
             raise ValueError(f"No participant has trials of every kind{needed}.")
-        ones, panel = cells.combinations(factors, first[is_whole])
-        whole = table[is_whole].reshape(len(panel), -1, 1 if within is None else 2)
+        ones, sample = cells.combinations(factors, first[is_whole])
+        whole = table[is_whole].reshape(len(sample), -1, 1 if within is None else 2)
         return cls(
-            cells=np.split(whole, np.cumsum(np.bincount(panel))[:-1]),
+            cells=np.split(whole, np.cumsum(np.bincount(sample))[:-1]),
             factors=factors,
             first=ones,
-            whose=[placed(cells.namings(factors), own) for own in cells.levels(factors, ones)],
+            whose=[after_value(cells.namings(factors), own) for own in cells.levels(factors, ones)],
             difference=" minus ".join(Layout.of(layout.factors[-1:]).in_words()) if within else "",
             scope=restriction(where, cells=cells),
             lost=_lost(len(np.unique(people.codes[first[~is_whole]])), layout, bool(factors)),
         )
 
     def used(self) -> IntArray:
-        """Every cell of every panel."""
+        """Every cell of every sample."""
         return np.sort(np.concatenate(self.cells), axis=None)
 
     def quantity(self, symbol: str) -> str:
@@ -76,7 +76,7 @@ def _layout(
     """The named factors, and the cells at their levels."""
     if levels is not None and within is None:
         raise ValueError('levels= picks two levels of a factor. Name that with within="column".')
-    chosen = counts.placed(where)
+    chosen = counts.complete(where)
     chosen_cells(chosen)
     named = [(counts.cells.key(n), own) for n, own in ((sessions, None), (within, levels)) if n]
     require_one_role([counts.people().name, *(key.name for key, _ in named)])
@@ -96,9 +96,9 @@ def _layout(
     return layout, np.flatnonzero(chosen & layout.covers(counts.cells))
 
 
-def _lost(n: int, layout: Layout, has_panels: bool) -> str:
+def _lost(n: int, layout: Layout, has_samples: bool) -> str:
     if not n:
         return ""
     lacking = "some of the conditions" if layout.factors else "trials of some kind"
-    where = " wherever they" if has_panels else ", who"
+    where = " wherever they" if has_samples else ", who"
     return f"The analysis left out {apa.counted(n, 'participant')}{where} lacked {lacking}."

@@ -1,15 +1,18 @@
-"""The area under the type 2 ROC as the design of a study."""
+"""The areas under the ROC and the type 2 ROC, as designs of a study."""
 
 import dataclasses
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from sdtref.core.arrays import FloatArray, IntArray, Values
 from sdtref.core.guard import undefined, unreported, warn
-from sdtref.designs.design import RateDesign
-from sdtref.designs.ratings.area import Area, area_of
-from sdtref.designs.ratings.roc import ROC, by_accuracy, confidence_counts
+from sdtref.designs.area.analysis import Area, area_of, auc_from_ratings
+from sdtref.designs.ratings.design import OfRatings
+from sdtref.designs.roc.analysis import ROC
+from sdtref.designs.roc.counts import by_accuracy, confidence_counts
+from sdtref.designs.yes_no import wording
+from sdtref.inference.analysis import Analysis
 from sdtref.text import apa
 from sdtref.text.entries import see_entry
 
@@ -43,12 +46,26 @@ class _Type2Area(Area):
         )
 
 
-class Type2AreaDesign(RateDesign):
+class AreaDesign(OfRatings):
+    """Ratings with no model."""
+
+    shown: ClassVar[tuple[str, ...]] = ("area", "area_low", "area_high")
+    sensitivity = "area"
+
+    def analyze(self, counts: IntArray) -> Analysis:
+        return auc_from_ratings(signal=counts[:, 1], noise=counts[:, 0])
+
+    def uncorrected(self, counts: FloatArray, measure: str) -> FloatArray:
+        return np.asarray(area_of(counts).area)
+
+    def setting(self, counts: IntArray, unit: str) -> str:
+        return f"{wording.there_were(counts, unit)}."
+
+
+class Type2AreaDesign(AreaDesign):
     """An answer and confidence in it, with no model."""
 
-    title = "Rating analysis of trials (type_2_area)"
     shown = ("n_right", "n_wrong", "area", "area_low", "area_high")
-    sensitivity = "area"
 
     def analyze(self, counts: IntArray) -> Area:
         with unreported():

@@ -14,25 +14,27 @@ from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Integers, Values, as_counts
 from sdtref.core.guard import guarded
 from sdtref.core.result import Display
-from sdtref.designs.ratings.area_interval import AreaScoreEstimate
-from sdtref.designs.ratings.counts import checked_scores, rating_counts, tally_scores
-from sdtref.designs.ratings.cutoff import Cutoff, cutoff_of
-from sdtref.designs.ratings.cutoff_rules import rule_of
-from sdtref.designs.ratings.paired_areas import (
+from sdtref.designs.area.intervals import AreaScoreEstimate
+from sdtref.designs.area.paired import (
     MISSING,
     PairedAreas,
     left_out,
     matched,
     trial_labels,
 )
-from sdtref.designs.ratings.partial_area import PartialArea, partial_area_of
-from sdtref.designs.ratings.roc import ROC, roc_of, warn_of_too_few
+from sdtref.designs.cutoff.analysis import Cutoff, cutoff_of
+from sdtref.designs.cutoff.models import rule_of
+from sdtref.designs.partial_area.analysis import PartialArea, partial_area_of
+from sdtref.designs.roc.analysis import ROC, roc_of, warn_of_too_few
+from sdtref.designs.roc.counts import checked_scores, rating_counts, tally_scores
 from sdtref.designs.yes_no import wording as yes_no_wording
-from sdtref.inference.analysis import NO_ESTIMATE, HasRoc, Pairable, Pairing, RocShapes
+from sdtref.inference.analysis import NO_ESTIMATE
 from sdtref.inference.comparisons import compare_observers
 from sdtref.inference.estimates import Alternative, Estimate, WaldEstimate
 from sdtref.inference.hypotheses import HypothesisTest
 from sdtref.inference.measures import Measure, Scale
+from sdtref.inference.pairing import Pairable, Pairing
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.text import apa
 
 _AREA = Measure("area", "AUC", 0.5, 0, 1, digits=3, unbiased=True).by(

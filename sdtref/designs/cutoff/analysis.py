@@ -10,23 +10,19 @@ from sdtref.core.arrays import FloatArray, Integers, Values, plain
 from sdtref.core.gaussian import critical_z
 from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.core.result import Display
-from sdtref.designs.ratings.cutoff_intervals import CutoffEstimate, RateEstimate
-from sdtref.designs.ratings.cutoff_rules import Rule
-from sdtref.designs.ratings.roc import ONE_CLASS
+from sdtref.designs.cutoff.intervals import CutoffEstimate, RateEstimate
+from sdtref.designs.cutoff.models import CutoffRule
+from sdtref.designs.roc.analysis import ONE_CLASS
 from sdtref.designs.yes_no import wording
-from sdtref.inference.analysis import (
-    NO_ESTIMATE,
-    Computed,
-    HasRoc,
-    RocShapes,
-)
+from sdtref.inference.analysis import NO_ESTIMATE, Computed
 from sdtref.inference.estimates import Estimate
 from sdtref.inference.exact import ExactEstimate
 from sdtref.inference.measures import Measure
+from sdtref.inference.rocs import HasRoc, RocShapes
 from sdtref.text import apa
 
 if TYPE_CHECKING:
-    from sdtref.designs.ratings.area import Area
+    from sdtref.designs.area.analysis import Area
 
 _SENSITIVITY, _SPECIFICITY = (
     Measure(name, name, None, 0, 1).by("selective", "wilson", "wald")
@@ -73,7 +69,7 @@ class Cutoff(HasRoc):
     specificity: Values
     n_signal: Integers
     n_noise: Integers
-    _rule: Rule
+    _rule: CutoffRule
     _whole: Area
     _fa_rates: FloatArray
     _hit_rates: FloatArray
@@ -166,7 +162,7 @@ class Cutoff(HasRoc):
         return shown._replace(rows=[(name, *(f"{x:z.{self._digits()}f}" for x in cutoffs)), *rates])
 
 
-def cutoff_of(area: Area, rule: Rule) -> Cutoff:
+def cutoff_of(area: Area, rule: CutoffRule) -> Cutoff:
     """The cut-off that a rule chooses."""
     with unreported():
         roc = area.roc

@@ -68,3 +68,21 @@ def _tally(signal: FloatArray, noise: FloatArray) -> tuple[FloatArray, FloatArra
         return scores, counts
     starts = np.flatnonzero(is_new)
     return scores[starts], np.add.reduceat(counts, starts, axis=1, dtype=float)
+
+
+def confidence_counts(signal: ArrayLike, noise: ArrayLike) -> FloatArray:
+    """Rating counts whose first half are "no" answers, and second half "yes" answers."""
+    counts = rating_counts(signal, noise, fewest=4)
+    if counts.shape[-1] % 2:
+        raise ValueError(
+            f"signal and noise have {counts.shape[-1]} categories, but need an even number: each "
+            'level of confidence for "no", most sure first, then each for "yes", most sure last.'
+        )
+    return counts
+
+
+def by_accuracy(counts: FloatArray) -> FloatArray:
+    """Confidence counts as rows of wrong and right answers, from least to most sure."""
+    no, yes = np.split(counts, 2, axis=-1)
+    # Reversing the rows turns (noise, signal) into (wrong, right) for the "no" answers.
+    return no[..., ::-1, ::-1] + yes

@@ -1,0 +1,1 @@
+"""Replicated right-or-wrong tests, by the corrected beta-binomial model."""

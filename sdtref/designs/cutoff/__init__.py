@@ -1,0 +1,1 @@
+"""A cut-off chosen from scores or ratings."""

@@ -1,0 +1,1 @@
+"""Meta-d′ and the M-ratio."""

@@ -1,0 +1,1 @@
+"""The area under part of the empirical ROC."""

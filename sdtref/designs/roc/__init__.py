@@ -1,0 +1,1 @@
+"""The empirical ROC, and the rating counts that it is made from."""

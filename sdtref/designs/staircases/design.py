@@ -1,0 +1,34 @@
+"""Staircases as the design of a study."""
+
+from typing import Any
+
+from sdtref.core.arrays import IntArray
+from sdtref.designs.design import Design
+from sdtref.designs.staircases.analysis import Reversals
+from sdtref.inference.group_model import GroupModel
+
+
+class StaircaseDesign(Design):
+    """The counts are each cell's trials. Their order is lost, so the results are kept as well."""
+
+    results: Reversals
+
+    @property
+    def title(self) -> str:
+        mean = "geometric mean" if self.results._rule.log else "mean"
+        return f"Thresholds from staircases ({mean} of reversals)"
+
+    shown = ("threshold", "threshold_low", "threshold_high", "n_staircases", "n_reversals")
+    sensitivity = None
+
+    def analyze(self, counts: IntArray) -> Reversals:
+        return self.results
+
+    def count_columns(self, counts: IntArray) -> dict[str, Any]:
+        return {"n_trials": counts.sum((1, 2))}
+
+    def group_model(self, counts: IntArray, cells: IntArray, stratum: IntArray) -> GroupModel:
+        raise ValueError("Reversals have no hierarchical model. Use analyze_levels() for one.")
+
+    def setting(self, counts: IntArray, unit: str) -> str:
+        return self.results._rule.wording
