@@ -176,6 +176,7 @@ def maximize_from(
         backtrack=4.0,
         rounding=1e-14,
         max_iterations=100,
+        final_gain_tolerance=1e-5,
     )
     return best_of(runs, table)
 

@@ -16,6 +16,8 @@ from sdtref.inference.group_model import GroupModel
 
 NODES = {1: 15, 2: 11, 3: 7}
 """Along each dimension, for each number of random parameters."""
+# With so wide a spread, someone who always gives one answer has a posterior far from normal.
+_WIDE_VARIANCE, _WIDE_NODES = 1.0, 101
 _STEP = 1e-6
 _TINY = 1e-150
 _AT_MODE = 1e-3
@@ -58,10 +60,19 @@ def integrate(
     """At each unit's parameters `theta`, with the search for its mode begun at `mode`."""
     if rows.of_person.size:
         return _with_slopes_of_people(model, rows, theta, mode, by_trial)
-    size = max(_AT_ONCE // (rows.level.shape[1] * NODES[model.n_random] ** model.n_random), 1)
-    chunks = [slice(first, first + size) for first in range(0, len(theta), size)]
-    parts = [_People(model, rows.take(c), theta[c]).integrals(mode[c], by_trial) for c in chunks]
-    return Integrals(*map(np.concatenate, zip(*parts, strict=True)))
+    is_wide = (theta[:, -1] > _WIDE_VARIANCE) & (model.n_random == 1)
+    chunks, parts = [], []
+    for n_nodes, units in ((NODES[model.n_random], ~is_wide), (_WIDE_NODES, is_wide)):
+        size = max(_AT_ONCE // (rows.level.shape[1] * n_nodes**model.n_random), 1)
+        for first in range(0, len(own := np.flatnonzero(units)), size):
+            chunks.append(c := own[first : first + size])
+            parts.append(
+                _People(model, rows.take(c), theta[c]).integrals(mode[c], n_nodes, by_trial)
+            )
+    if len(parts) == 1:
+        return parts[0]
+    order = np.argsort(np.concatenate(chunks))
+    return Integrals(*(np.concatenate(each)[order] for each in zip(*parts, strict=True)))
 
 
 def _with_slopes_of_people(
@@ -82,9 +93,9 @@ def _with_slopes_of_people(
 
 
 @functools.cache
-def _grid(size: int) -> tuple[FloatArray, FloatArray]:
+def _grid(size: int, n_nodes: int) -> tuple[FloatArray, FloatArray]:
     """Nodes [dimension, node], and the logs of their weights over the normal density."""
-    x, w = gauss_hermite(NODES[size])
+    x, w = gauss_hermite(n_nodes)
     index = np.array(list(itertools.product(range(len(x)), repeat=size))).T
     return x[index], (np.log(w) + x**2 / 2)[index].sum(0)
 
@@ -141,10 +152,10 @@ class _People:
         root = np.sqrt(covariance) if self.size == 1 else np.linalg.cholesky(covariance)
         return u, np.asarray(root, dtype=float)
 
-    def integrals(self, start: FloatArray, by_trial: bool) -> Integrals:
+    def integrals(self, start: FloatArray, n_nodes: int, by_trial: bool) -> Integrals:
         """The information is the complete data's, less the variance of their score."""
         centre, root = self.mode(np.clip((start[..., None] - self.mean) / self.sd, -6, 6))
-        nodes, log_weights = _grid(self.size)
+        nodes, log_weights = _grid(self.size, n_nodes)
         u = centre + root @ nodes
         rates = self.rates(u)
         logs = self.log_posterior(np.log(rates), u) + log_weights
