@@ -1,8 +1,17 @@
-"""With `SDTREF_NO_SKIPS=1`, a run in which any test was skipped fails."""
+"""Settings of a whole run. With `SDTREF_NO_SKIPS=1`, one in which any test was skipped fails."""
 
+import gc
 import os
 
 import pytest
+
+# The workers already fill the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish() -> None:
+    # Otherwise every full collection of garbage walks all the tests and their parameters.
+    gc.freeze()
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:

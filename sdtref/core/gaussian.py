@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import factorial, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
 from sdtref.core import check
 from sdtref.core.arrays import FloatArray, Values
@@ -31,5 +31,5 @@ def critical_z(confidence_level: ArrayLike) -> float:
 
 def hermite(z: FloatArray, n_terms: int) -> FloatArray:
     """The first polynomials that are orthonormal under the normal density, along a last axis."""
-    norms = np.sqrt(factorial(np.arange(n_terms)))
+    norms = np.sqrt(np.cumprod(np.arange(n_terms, dtype=float).clip(1)))
     return np.asarray(np.polynomial.hermite_e.hermevander(z, n_terms - 1) / norms)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import csv
+import functools
+import gzip
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,12 +80,15 @@ def example_data(name: str) -> dict[str, list[Any]]:
     ----------
     @rahnev2020; @sherman2016; @lindsay2014; @gallagher2019.
     """
-    import csv
-    import gzip
+    columns = _read(check.choice(name, "name", CREDITS))
+    return {column: list(values) for column, values in columns.items()}
 
-    file = Path(__file__).with_name(f"{check.choice(name, 'name', CREDITS)}.csv.gz")
+
+@functools.cache
+def _read(name: str) -> dict[str, list[Any]]:
+    file = Path(__file__).with_name(f"{name}.csv.gz")
     header, *rows = csv.reader(gzip.decompress(file.read_bytes()).decode("utf-8").splitlines())
-    return {
-        column: [int(cell) if cell.lstrip("-").isdigit() else cell or None for cell in cells]
-        for column, cells in zip(header, zip(*rows, strict=True), strict=True)
-    }
+    value_of = functools.cache(
+        lambda cell: int(cell) if cell.lstrip("-").isdigit() else cell or None
+    )
+    return {column: [value_of(row[i]) for row in rows] for i, column in enumerate(header)}

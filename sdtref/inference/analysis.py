@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
@@ -213,13 +214,14 @@ class Analysis(Result):
 
         `alternative` is `"two-sided"`, `"greater"` or `"less"`.
         """
-        given = check.null(null)
-
-        def tested(method: str | None) -> HypothesisTest:
-            source = self._estimate_of(measure, method)
-            return single_test(source, self._procedure(), source.measure.null(given), alternative)
-
+        tested = functools.partial(self._tested, check.null(null), measure, alternative)
         return with_conventional(tested, method, self._conventional)
+
+    def _tested(
+        self, null: float | None, measure: str | None, alternative: Alternative, method: str | None
+    ) -> HypothesisTest:
+        source = self._estimate_of(measure, method)
+        return single_test(source, self._procedure(), source.measure.null(null), alternative)
 
     @guarded
     def equivalence_test(

@@ -24,6 +24,8 @@ Distribution = Literal["z", "t", "F", "chi2", "exact"]
 NO_SPREAD = "the standard error is 0 or infinite"
 # Beyond this the normal tail underflows.
 _LARGEST_Z = 37.0
+# Limits that come from a search of their own are no finer than this.
+_RESOLUTION = 1e-7
 
 
 class Interval(Result):
@@ -94,8 +96,10 @@ class Estimate(Frozen, ABC):
             return np.take(np.where(direction > 0, null - low, high - null), element.astype(int))
 
         elements = np.arange(centre.size).reshape(centre.shape)
-        z = solve_increasing(excess, start=2.0, low=0.0, high=_LARGEST_Z, args=(elements,))
-        return np.where((z < 1e-9) | (centre == null), 0.0, direction * z)
+        z = solve_increasing(
+            excess, start=2.0, low=0.0, high=_LARGEST_Z, args=(elements,), resolution=_RESOLUTION
+        )
+        return np.where((z < _RESOLUTION) | (centre == null), 0.0, direction * z)
 
     def test(self, null: float, alternative: Alternative) -> tuple[Values, Values]:
         """The statistic and its p value."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -226,8 +227,7 @@ def _checked(
 def _moments(
     design: GroupDesign, d: float, baseline: float, sd: float, rho: float, *task: float
 ) -> _Moments:
-    nodes, weights = gauss_hermite(_NODES)
-    polynomials = hermite(nodes, _NODES).T
+    (nodes, weights), polynomials = gauss_hermite(_NODES), _polynomials()
 
     def across_people(centre: float) -> tuple[float, float, FloatArray]:
         means, noise = _estimate_given(centre + sd * nodes, *task)
@@ -243,6 +243,11 @@ def _moments(
     # Hermite polynomials of degree k in two correlated normal variables have correlation ρᵏ.
     covariance = np.sum(rho ** np.arange(1, _NODES) * shape * other_shape)
     return _Moments(mean - other_mean, variance + other_variance - 2 * covariance, 0.0)
+
+
+@functools.cache
+def _polynomials() -> FloatArray:
+    return hermite(gauss_hermite(_NODES)[0], _NODES).T
 
 
 def _estimate_given(

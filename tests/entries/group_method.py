@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import linalg, optimize, special, stats
 from scipy.special import log_ndtr
 
-NODES, WEIGHTS = special.roots_hermitenorm(15)
+RULES = {is_wide: special.roots_hermitenorm(n) for is_wide, n in ((False, 15), (True, 101))}
 LEAST, MOST = 0.001**2, 4.0**2
 
 
@@ -25,7 +25,7 @@ def people_terms(k, n, x, parameters):
     The fourth result is each trial's expected information less its observed.
     """
     eta, sigma = x @ parameters[:-1], np.sqrt(parameters[-1])
-    mode = np.zeros((len(k), 1))
+    mode, (nodes, weights) = np.zeros((len(k), 1)), RULES[sigma > 1]
     for _ in range(50):
         _, first, second, _ = (a.sum(1, keepdims=True) for a in probit(k, n, eta + sigma * mode))
         curvature = 1 - sigma**2 * second
@@ -33,11 +33,11 @@ def people_terms(k, n, x, parameters):
         mode += step
         if abs(step).max() < 1e-8:
             break
-    u = mode + NODES / np.sqrt(curvature)
+    u = mode + nodes / np.sqrt(curvature)
     value, first, second, expected = probit(
         k[:, None], n[:, None], eta[:, None] + sigma * u[..., None]
     )
-    log = value.sum(2) + (NODES**2 - u**2 - np.log(curvature)) / 2 + np.log(WEIGHTS)
+    log = value.sum(2) + (nodes**2 - u**2 - np.log(curvature)) / 2 + np.log(weights)
     total = np.logaddexp.reduce(log, 1)
     posterior = np.exp(log - total[:, None])
     design = np.empty((*first.shape, len(parameters)))

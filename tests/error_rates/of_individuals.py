@@ -243,40 +243,42 @@ def sessions_of(rng, people, n, n_sessions, effect_sd, drift=0.0):
     return people.table(rng, ability, bias, trials, shift)
 
 
-def values_of(table):
-    """[person, session]: d′, or the difference between two levels."""
-    d = d_primes(table).d_prime
+def values_of(table, measure="d_prime"):
+    """[person, session]: the measure, or the difference in it between two levels."""
+    d = getattr(d_primes(table), measure)
     return d @ [1, -1] if d.shape[-1] == 2 else d[..., 0]
 
 
-def retest_correlation(rng, people, effect_sd, drift=0.0):
+def retest_correlation(rng, people, effect_sd, drift=0.0, measure="d_prime"):
     table = sessions_of(rng, people, 5 * POPULATION, 2, effect_sd, drift)
-    return np.corrcoef(values_of(table).T)[0, 1]
+    return np.corrcoef(values_of(table, measure).T)[0, 1]
 
 
-def one_split_limits(rng, table):
+def one_split_limits(rng, table, measure):
     """The usual interval, of coefficient alpha, for counts [person, level, class, response]."""
     size, n = table.sum(-1) // 2, len(table)
     noes = rng.hypergeometric(table[..., 0], table[..., 1], size)
     half = np.stack([noes, size - noes], -1)
-    x, y = values_of(half), values_of(table - half)
+    x, y = values_of(half, measure), values_of(table - half, measure)
     return 1 - np.var(x - y) / np.var(x + y) * stats.f.ppf([0.975, 0.025], n - 1, n - 1)
 
 
-def split_half_coverage(is_difference):
+def split_half_coverage(is_difference, measure="d_prime"):
     @unreported()
     def run(studies, rng):
         # The usual method draws apart, so that it has no bearing on which conditions are drawn.
         covered, missing, apart = [], [], np.random.default_rng(0)
         for _ in range(20):
             people, effect_sd = People.drawn(rng, (10, 100)), rng.uniform(0.05, 0.6) * is_difference
-            truth, hits = retest_correlation(rng, people, effect_sd), []
-            outcome = blank(people.n, conditions=1 + is_difference)
+            truth, hits = retest_correlation(rng, people, effect_sd, measure=measure), []
+            outcome = blank(people.n, measure, conditions=1 + is_difference)
             cells = np.arange(outcome.counts.cells.size).reshape(people.n, -1)
             for _ in range(studies):
                 table = sessions_of(rng, people, people.n, 1, effect_sd)[:, 0]
                 ours = between_halves(filled(outcome, table), cells, 100, 0.95, rng)[1:3]
-                hits.append([holds(*x, truth) for x in (ours, one_split_limits(apart, table))])
+                hits.append(
+                    [holds(*x, truth) for x in (ours, one_split_limits(apart, table, measure))]
+                )
             covered.append(rate(hits))
             missing.append(np.isnan(hits)[:, 0].mean())
         ours, usual = np.transpose(covered)
@@ -428,7 +430,21 @@ ONE = "8 to 150 trials; c −0.3 to 0.9"
 ROWS = [
     *correlation_rows(rank=False),
     *correlation_rows(rank=True),
-    Row("Split-half reliability of d′", HALVES, SOME, split_half_coverage(False), studies=300),
+    *(
+        Row(
+            f"Split-half reliability of {symbol}",
+            HALVES,
+            SOME,
+            split_half_coverage(False, name),
+            studies=300,
+        )
+        for name, symbol in {
+            "d_prime": "d′",
+            "criterion": "c",
+            "log_beta": "ln β",
+            "beta": "β",
+        }.items()
+    ),
     Row(
         "Split-half reliability of a difference in d′",
         HALVES,

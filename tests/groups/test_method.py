@@ -259,3 +259,18 @@ def test_people_who_always_give_one_answer_get_a_true_cause():
     with pytest.warns(sdt.EstimateWarning, match="gives only one response"):
         assert np.isnan(study.test().estimate)
     assert study.test(0.5, measure="fa_rate").estimate == pytest.approx(0.3, abs=1e-5)
+
+
+@pytest.mark.parametrize(("correct", "n"), [([9] * 7 + [3], 9), ([60] * 6 + [58, 52, 31], 60)])
+def test_the_mean_is_the_likelihoods_maximum_when_nearly_everyone_is_perfect(correct, n):
+    u, k = np.linspace(-9, 9, 4001), np.array(correct)[:, None]
+
+    def cost(x):
+        each = stats.binom.pmf(k, n, stats.norm.cdf(x[0] + x[1] * u)) @ stats.norm.pdf(u)
+        return -np.log(each).sum()
+
+    mean_z = optimize.minimize(cost, [2, 1], method="Nelder-Mead", tol=1e-5).x[0]
+    rows = [(person, int(trial < x)) for person, x in enumerate(correct) for trial in range(n)]
+    frame = pd.DataFrame(rows, columns=["person", "correct"])
+    study = sdt.analyze_choices(frame, correct="correct", design="2afc", participant="person")
+    assert study.test().estimate == pytest.approx(np.sqrt(2) * mean_z, abs=0.02)

@@ -91,3 +91,38 @@ def test_data_with_no_threshold_are_named(change, status):
 def test_bad_input_is_refused(change, words):
     with pytest.raises(ValueError, match=words):
         sdt.fit_detection(**DATA | CATCH | change)
+
+
+@pytest.mark.filterwarnings("ignore:.*outside the levels:sdtref.EstimateWarning")
+@pytest.mark.parametrize(
+    ("hits", "n", "false_alarms"),
+    [([19, 13, 21, 37, 48], 50, 42), ([4, 15, 18, 20, 20], 20, 16), ([0, 4, 6, 7, 7], 8, 3)],
+)
+def test_counts_that_stray_from_the_curve_still_reach_its_maximum(hits, n, false_alarms):
+    x = np.array([0.0, 1, 2, 3, 5, 8])
+
+    def cost(p, lapse):
+        counts = stats.binom.logpmf([false_alarms, *hits], [2 * n] + [n] * 5, p)
+        return -counts.sum() - stats.beta.logpdf(lapse, 1, 10)
+
+    bounds = [(0.5, 10), (0.3, 8), (-1, 2), (1e-9, 0.4)]
+    best = min(
+        optimize.minimize(lambda t: cost(yes_rate(x, *t), t[3]), start, bounds=bounds).fun
+        for start in ([2, 1, 0.5, 0.02], [2, 3, 1, 0.1], [5, 4, 0.3, 0.02])
+    )
+    fit = sdt.fit_detection(
+        level=x[1:], hits=hits, n_signal=n, false_alarms=false_alarms, n_noise=2 * n
+    )
+    assert cost(fit.predict(x), fit.lapse) == pytest.approx(best, abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
+def test_no_search_fails_on_drawn_observers():
+    rng, n = np.random.default_rng(0), 20
+    truth = rng.uniform([1, 0.7, 0.2, 0], [10, 3, 1.8, 0.1], (1500, 4)).T[..., None]
+    yes = rng.binomial(n, yes_rate(np.r_[0, LEVELS], *truth))
+    detection = sdt.fit_detection(
+        level=LEVELS, hits=yes[:, 1:], n_signal=n, false_alarms=yes[:, 0], n_noise=n
+    )
+    which_way = sdt.fit_psychometric(level=LEVELS, successes=yes[:, 1:], n_trials=n, guess="lapse")
+    assert "not_converged" not in {*detection.status, *which_way.status}

@@ -31,6 +31,8 @@ def pages(build):
 
 @pytest.fixture(scope="package")
 def site_address(build):
+    if build.status:  # Each browser test would otherwise wait out its time limit.
+        pytest.fail(f"The site did not build:\n{build.log[-2000:]}", pytrace=False)
     with serving(build.folder) as address:
         yield address
 

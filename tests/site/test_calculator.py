@@ -15,7 +15,15 @@ from sitekit.calculator import LEVELS
 import sdtref as sdt
 from sdtref.formulas.corrections import CORRECTIONS
 from sdtref.text import apa
-from tests.site.visiting import FOUR_COUNTS, copied_by, paste_into, shown, values_of, visit
+from tests.site.visiting import (
+    FOUR_COUNTS,
+    copied_by,
+    first_then_exhaustive,
+    paste_into,
+    shown,
+    values_of,
+    visit,
+)
 
 PATH = "tools/calculator/"
 FILLED = f"{PATH}?{FOUR_COUNTS}"
@@ -64,7 +72,7 @@ def as_number(text):
     return float(text.replace("−", "-").replace("∞", "inf").replace("undefined", "nan"))
 
 
-@pytest.mark.parametrize("correction", CORRECTIONS)
+@pytest.mark.parametrize(["correction"], first_then_exhaustive(zip(CORRECTIONS)))  # noqa: PT006
 def test_numbers_and_text_agree_with_the_library(page, correction):
     entries = [
         {**dict(zip(COUNTS, table, strict=True)), "correction": correction, "level": level}

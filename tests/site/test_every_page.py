@@ -32,7 +32,7 @@ def serious_findings(shared_page):
 
 
 def audited(path):
-    marks = () if path in _ALWAYS_AUDITED else pytest.mark.every_page
+    marks = () if path in _ALWAYS_AUDITED else pytest.mark.exhaustive
     return pytest.param(path, id=path or "home", marks=marks)
 
 

@@ -12,7 +12,7 @@ from sitekit.calculator import LEVELS
 import sdtref as sdt
 from sdtref.formulas.corrections import CORRECTIONS
 from sdtref.text import apa
-from tests.site.visiting import copied_by, shown, visit
+from tests.site.visiting import copied_by, first_then_exhaustive, shown, visit
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 
@@ -99,22 +99,25 @@ def test_every_task_is_compared():
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_four_counts_agree_with_the_library(page, site_address, name):
+@pytest.mark.parametrize(
+    ("correction", "level"), first_then_exhaustive(zip(CORRECTIONS, itertools.cycle(LEVELS)))
+)
+def test_four_counts_agree_with_the_library(page, site_address, name, correction, level):
     visit(page, "tools/calculator/")
-    for correction, level in zip(CORRECTIONS, itertools.cycle(LEVELS)):
-        settings = {"correction": correction, "level": level}
-        assert_equal_to_library(
-            page, site_address, name, "counts", tables(), TABLES[name], settings
-        )
+    settings = {"correction": correction, "level": level}
+    assert_equal_to_library(page, site_address, name, "counts", tables(), TABLES[name], settings)
 
 
 @pytest.mark.parametrize("name", SCORES)
-def test_a_number_correct_agrees_with_the_library(page, site_address, name):
+@pytest.mark.parametrize(
+    ("correction", "level"),
+    first_then_exhaustive(zip(itertools.cycle(("half_trial", "none")), LEVELS)),
+)
+def test_a_number_correct_agrees_with_the_library(page, site_address, name, correction, level):
     visit(page, "tools/many-rows/")
     analyse = functools.partial(sdt.forced_choice, **SCORES[name])
-    for correction, level in zip(itertools.cycle(("half_trial", "none")), LEVELS):
-        settings = {"correction": correction, "level": level, "m": SCORES[name].get("m")}
-        assert_equal_to_library(page, site_address, name, "correct", scores(), analyse, settings)
+    settings = {"correction": correction, "level": level, "m": SCORES[name].get("m")}
+    assert_equal_to_library(page, site_address, name, "correct", scores(), analyse, settings)
 
 
 def test_the_allowance_for_bias_is_small():

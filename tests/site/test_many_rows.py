@@ -210,6 +210,7 @@ def test_a_phone_shows_d_prime_the_notes_and_that_there_is_more(page, paste):
     assert list(copied(page)[0])[:8] == [long, "b", "c", "hits", "misses", "fa", "cr", "d_prime"]
 
 
+@pytest.mark.exhaustive
 def test_the_row_limit(page, paste):
     counts = np.random.default_rng(2).integers(1, 60, size=(10_000, 4))
     text = "\n".join("\t".join(map(str, row)) for row in counts)

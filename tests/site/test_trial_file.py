@@ -11,7 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 import sdtref as sdt
 from tests.site.trial_page import PATH, TrialPage
-from tests.site.visiting import PHONE, copied_by, visit
+from tests.site.visiting import PHONE, copied_by, first_then_exhaustive, visit
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 
@@ -85,12 +85,14 @@ def assert_python_agrees(tool):
 
 @pytest.mark.parametrize(
     ("correction", "option", "level"),
-    [
-        ("half_trial", "1/(2N)", 95),
-        ("log_linear", "Log-linear", 90),
-        ("proportional", "Proportional", 99),
-        ("none", "None", 95),
-    ],
+    first_then_exhaustive(
+        [
+            ("half_trial", "1/(2N)", 95),
+            ("log_linear", "Log-linear", 90),
+            ("proportional", "Proportional", 99),
+            ("none", "None", 95),
+        ]
+    ),
 )
 def test_the_table_and_the_text_are_the_library_s(tool, correction, option, level):
     trials = simulated()
@@ -406,6 +408,7 @@ def test_work_survives_a_reload_and_back_but_not_the_tab(tool):
     assert "item" not in stored
 
 
+@pytest.mark.exhaustive
 def test_200_000_rows_are_counted_and_kept(tool):
     trials = simulated(n_people=100, n_trials=1000)
     trials["clock"] = np.random.default_rng(2).bytes(25 * len(trials)).hex(" ", 25).split()

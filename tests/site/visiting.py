@@ -1,5 +1,6 @@
 """Steps that the browser tests share."""
 
+import pytest
 from playwright.sync_api import Page, expect
 
 PHONE = {"width": 375, "height": 667}
@@ -57,3 +58,9 @@ def leave_and_come_back(page: Page) -> None:
     page.wait_for_url("**/learn/")
     page.go_back()
     page.wait_for_function(_TOOL_IS_READY)
+
+
+def first_then_exhaustive(cases):
+    """Rows of parameters, of which the default run takes the first and `-m exhaustive` the rest."""
+    first, *others = cases
+    return [first, *(pytest.param(*case, marks=pytest.mark.exhaustive) for case in others)]

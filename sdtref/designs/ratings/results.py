@@ -11,7 +11,6 @@ import numpy as np
 from sdtref.core import check
 from sdtref.core.arrays import Flags, FloatArray, Integers, Values, plain
 from sdtref.core.gaussian import SQRT_2, density
-from sdtref.core.guard import guarded
 from sdtref.core.result import Display
 from sdtref.designs.ratings.fitting import Fitter, batch_last
 from sdtref.designs.ratings.intervals import Parameter, RatingProfile
@@ -342,19 +341,12 @@ class DualProcessFit(ModelFit):
     def area(self) -> Values:
         return self._with_recollection(unequal_variance.area_from_d_prime(self.mean))
 
-    @guarded
-    def test(
-        self,
-        null: float | None = None,
-        *,
-        measure: str | None = None,
-        method: str | None = None,
-        alternative: Alternative = "two-sided",
+    def _tested(
+        self, null: float | None, measure: str | None, alternative: Alternative, method: str | None
     ) -> HypothesisTest:
-        """Test a measure against `null`, by default 0."""
         source = self._estimate_of(measure, method)
-        if source.measure.null(check.null(null)) != 0 or source.measure.lowest != 0:
-            return super().test(null, measure=measure, method=method, alternative=alternative)
+        if source.measure.null(null) != 0 or source.measure.lowest != 0:
+            return super()._tested(null, measure, alternative, method)
         why = _AT_BOUNDARY[check.choice(alternative, "alternative", _AT_BOUNDARY)]
         unbounded = dataclasses.replace(source, measure=source.measure._replace(lowest=-np.inf))
         test = single_test(unbounded, apa.sentences(self._procedure(), why), 0.0, alternative)
