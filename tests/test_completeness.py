@@ -24,6 +24,7 @@ ENTRIES = re.findall(
 def test_every_public_name_has_exactly_one_entry():
     public = {name for name in dir(sdt) if callable(getattr(sdt, name)) and name[0] != "_"}
     assert public == set(sdt.__all__) - {"__version__"}
+    assert public ^ set(ENTRIES) == set()
     assert sorted(ENTRIES) == sorted(public)
 
 

@@ -134,11 +134,13 @@ def call(name, n, rng):
     if name == "analyze_choices":
         frame["right"] = (frame["rating"] > 2) == (frame["stimulus"] == "signal")
         return lambda: function(frame, correct="right", design="2afc", participant="participant")
-    options = {"rating": "rating", "scale": [1, 2, 3, 4]}
-    if name == "analyze_trials":
-        options = {"response": "rating", "yes": [3, 4], "no": [1, 2]}
+    known = {
+        "analyze_ratings": {"rating": "rating", "scale": [1, 2, 3, 4]},
+        "analyze_trials": {"response": "rating", "yes": [3, 4], "no": [1, 2]},
+    }
+    assert name in known, f"Add a branch for {name} to call()."
     return lambda: function(
-        frame, stimulus="stimulus", signal="signal", participant="participant", **options
+        frame, stimulus="stimulus", signal="signal", participant="participant", **known[name]
     )
 
 

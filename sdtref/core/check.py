@@ -160,6 +160,6 @@ def optional(value: str | None, name: str, options: Collection[str] = ("exclude"
 
 def flag(value: Any, name: str, fix: str = "") -> bool:
     """True or False."""
-    if value not in (True, False):
+    if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be True or False, but got {value!r}. {fix}".rstrip())
     return bool(value)

@@ -31,9 +31,9 @@ class Design(Frozen, ABC):
         """The columns of that display."""
 
     @property
+    @abstractmethod
     def sensitivity(self) -> str | None:
         """The measure, if any, that falls below chance if the response keys were swapped."""
-        return "d_prime"
 
     @abstractmethod
     def analyze(self, counts: IntArray) -> Analysis:

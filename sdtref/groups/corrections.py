@@ -46,6 +46,8 @@ def correction_check(
     if not isinstance(words, ParticipantWording) or not words.means.outcome.design.corrections:
         raise ValueError("by_correction() does not apply: this analysis corrects no rates.")
     outcome, selection = words.means.outcome, words.means.selection
+    if outcome.counts.covariates:
+        raise ValueError("by_correction() does not apply: with covariates, nothing is corrected.")
     names, columns = list(outcome.design.corrections), dict[str, list[Any]]()
     for name in names:
         design = dataclasses.replace(outcome.design, correction=name)  # type: ignore[call-arg]

@@ -1,6 +1,5 @@
 """Which rating model describes the same people best."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,8 @@ import numpy as np
 from sdtref.core.arrays import IntArray, as_counts
 from sdtref.core.guard import unreported, warn
 from sdtref.core.result import Display
-from sdtref.designs.design import Design
 from sdtref.designs.ratings.analysis import MODELS, fit_tables
-from sdtref.designs.ratings.design import rival_designs
+from sdtref.designs.ratings.design import equal_variance_design
 from sdtref.groups.average_participant import AverageParticipant
 from sdtref.groups.factors import Where, restriction
 from sdtref.groups.group_table import GroupTable, columns_of
@@ -33,7 +31,7 @@ _MODELS = (
 
 def compare_models(outcome: Outcome, where: Where, method: Method) -> GroupTable:
     """Each rival of the study's design, with the best by AIC first."""
-    counts, rivals = outcome.counts, rival_designs(outcome.design)
+    counts, design = outcome.counts, equal_variance_design(outcome.design, "compare_models()")
     if counts.grouping.shared:
         raise ValueError(
             "compare_models() needs each condition to have its own trials. Analyse one level of "
@@ -42,7 +40,7 @@ def compare_models(outcome: Outcome, where: Where, method: Method) -> GroupTable
     is_used = counts.complete(where)
     cells = np.flatnonzero(is_used & counts.table.any(-1).all(-1))
     fitted = _of_everyone if method == "hierarchical" else _of_each
-    rows, how, problems = fitted(outcome, rivals, cells)
+    rows, how, problems = fitted(outcome.under(design, None), cells)
     if n_empty := int(is_used.sum()) - len(cells):
         lacking = apa.counted(n_empty, counts.unit())
         problems.append(f"The comparison leaves out {lacking} with no trials of some kind.")
@@ -76,13 +74,11 @@ def compare_models(outcome: Outcome, where: Where, method: Method) -> GroupTable
     )
 
 
-def _of_everyone(
-    outcome: Outcome, rivals: Mapping[str, Design], cells: IntArray
-) -> tuple[list[tuple[Any, ...]], str, list[str]]:
+def _of_everyone(outcome: Outcome, cells: IntArray) -> tuple[list[tuple[Any, ...]], str, list[str]]:
     counts, rows, problems = outcome.counts, [], []
     n = len(np.unique(counts.people().codes[cells]))
-    average = AverageParticipant.of(outcome.under(rivals["equal_variance"], None), cells)
-    for name in rivals:
+    average = AverageParticipant.of(outcome, cells)
+    for name in MODELS:
         with unreported():
             fit = fit_tables(average.counts, MODELS[name])
         value, aic = np.sum(fit.log_likelihood), np.sum(fit.aic)
@@ -98,20 +94,19 @@ def _of_everyone(
     return rows, f"{average.wording} {how}", problems
 
 
-def _of_each(
-    outcome: Outcome, rivals: Mapping[str, Design], cells: IntArray
-) -> tuple[list[tuple[Any, ...]], str, list[str]]:
+def _of_each(outcome: Outcome, cells: IntArray) -> tuple[list[tuple[Any, ...]], str, list[str]]:
     with unreported():
-        tables = [design.analyze(outcome.counts.table[cells]).table for design in rivals.values()]
-    value, aic, bic = (
-        np.array([t[name] for t in tables]) for name in ("log_likelihood", "aic", "bic")
-    )
+        fits = [
+            fit_tables(outcome.counts.table[cells].astype(float), model)
+            for model in MODELS.values()
+        ]
+    value, aic, bic = np.swapaxes([(fit.log_likelihood, fit.aic, fit.bic) for fit in fits], 0, 1)
     shared, unit = ~np.isnan(aic).any(0), outcome.counts.unit()
-    best = np.bincount(aic[:, shared].argmin(0), minlength=len(rivals))
+    best = np.bincount(aic[:, shared].argmin(0), minlength=len(MODELS))
     sums = [x[:, shared].sum(1) if shared.any() else best * np.nan for x in (value, aic, bic)]
     rows = [
         (name, int(shared.sum()), total, as_counts(np.round(a / 2 + total)).item(), a, b, n)
-        for name, total, a, b, n in zip(rivals, *sums, best.tolist(), strict=True)
+        for name, total, a, b, n in zip(MODELS, *sums, best.tolist(), strict=True)
     ]
     how = (
         f"Each was fitted to each {unit} by maximum likelihood, and AIC and BIC were summed over "

@@ -103,10 +103,7 @@ class GroupTest(HypothesisTest):
     @guarded
     def by_correction(self, alpha: float = 0.05) -> CorrectionCheck:
         """Repeat the classical test under each correction. The hierarchical one uses none."""
-        if self._words.means.outcome.counts.covariates:
-            raise ValueError(
-                "by_correction() does not apply: with covariates, nothing is corrected."
-            )
+
         if classical := self.classical:
             return classical.by_correction(alpha)
         level = 1 - check.alpha(alpha)

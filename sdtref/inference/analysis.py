@@ -57,13 +57,13 @@ class Analysis(Result):
         main ones: a dict of columns, for `pd.DataFrame` or `pl.DataFrame`.
     """
 
-    _main: ClassVar[tuple[str, ...]]
-    """The measures that a table gives with their limits."""
     _details: ClassVar[tuple[str, ...]] = ()
     """The other attributes that a table holds."""
     _wald_wording: ClassVar[str] = "normal approximations based on the delta method"
     _conventional: ClassVar[str] = ""
     """A method that the field expects by name, which tests display beside the default."""
+    _difference_entry: ClassVar[str] = ""
+    """The entry for a difference between two results, if it is not that for counts."""
     _padding: ClassVar[Mapping[str, float | None]] = {}
     """What lengthens a field's last axis to another result's. None repeats its last value."""
 
@@ -72,8 +72,15 @@ class Analysis(Result):
     def _measures(self) -> tuple[Measure, ...]:
         """Every measure, the main one first."""
 
+    @property
+    @abstractmethod
+    def _main(self) -> tuple[str, ...]:
+        """The measures that a table gives with their limits."""
+
     def _estimate(self, measure: Measure, method: str) -> Estimate:
         """The measure's estimate by "wald". An analysis with other methods supplies those."""
+        if method != "wald":
+            raise TypeError(f"{type(self).__name__} offers {method!r}, so it needs _estimate().")
         value, se = self._value_of(measure.name), self.standard_error(measure.name)
         return WaldEstimate(measure=measure, value=value, se=se, wording=self._wald_wording)
 
@@ -146,7 +153,10 @@ class Analysis(Result):
         chosen = self._with_interval(measure)
         method = check.choice(method or chosen.methods[0], "method", chosen.methods)
         estimate = (Analysis if method == "wald" else type(self))._estimate(self, chosen, method)
-        return dataclasses.replace(estimate, entries=self._entries) if self._entries else estimate
+        if not self._entries:
+            return estimate
+        difference = self._difference_entry or estimate.difference_entry
+        return dataclasses.replace(estimate, entries=self._entries, difference_entry=difference)
 
     def _estimates(self, measures: Sequence[str], method: str | None = None) -> list[Estimate]:
         """Several measures, by `method` where they offer it. The main measure must."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
@@ -24,8 +24,6 @@ Distribution = Literal["z", "t", "F", "chi2", "exact"]
 NO_SPREAD = "the standard error is 0 or infinite"
 # Beyond this the normal tail underflows.
 _LARGEST_Z = 37.0
-# Limits that come from a search of their own are no finer than this.
-_RESOLUTION = 1e-7
 
 
 class Interval(Result):
@@ -70,7 +68,8 @@ class Estimate(Frozen, ABC):
     """The titles of the site's entries that hold its equations."""
     df: float = np.inf
     """Of the t distribution that the statistic follows. Infinite for a z."""
-    difference_entry: ClassVar[str] = "Difference between two observers"
+    difference_entry: str = "Difference between two observers"
+    """The entry that holds the equations of `minus`."""
 
     @property
     def distribution(self) -> Distribution:
@@ -80,6 +79,11 @@ class Estimate(Frozen, ABC):
     def centre(self) -> Values:
         """The point on which the limits close, which a correction may set apart from `value`."""
         return self.value
+
+    @property
+    def resolution(self) -> float:
+        """The change in z that its limits cannot show, if they come from a search."""
+        return 0.0
 
     @abstractmethod
     def limits(self, z: Values) -> tuple[Values, Values]:
@@ -97,9 +101,14 @@ class Estimate(Frozen, ABC):
 
         elements = np.arange(centre.size).reshape(centre.shape)
         z = solve_increasing(
-            excess, start=2.0, low=0.0, high=_LARGEST_Z, args=(elements,), resolution=_RESOLUTION
+            excess,
+            start=2.0,
+            low=0.0,
+            high=_LARGEST_Z,
+            args=(elements,),
+            resolution=self.resolution,
         )
-        return np.where((z < _RESOLUTION) | (centre == null), 0.0, direction * z)
+        return np.where((z < 1e-9 + self.resolution) | (centre == null), 0.0, direction * z)
 
     def test(self, null: float, alternative: Alternative) -> tuple[Values, Values]:
         """The statistic and its p value."""
@@ -209,6 +218,10 @@ class _RecoveredDifference(Estimate):
     @property
     def centre(self) -> Values:
         return self.first.centre - self.second.centre
+
+    @property
+    def resolution(self) -> float:
+        return self.first.resolution
 
     def one_sided(self) -> Estimate:
         first = self.first.one_sided()

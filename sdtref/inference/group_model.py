@@ -65,10 +65,6 @@ class GroupModel(ABC):
     def obstacle(self, condition: int, theta: FloatArray) -> str:
         """Why a condition whose means are `theta` [part, parameter] has no value of a measure."""
 
-    @abstractmethod
-    def sampling_correlation(self, theta: FloatArray) -> FloatArray:
-        """Between one person's errors in two parts, [condition, part, part]."""
-
 
 class RateModel(GroupModel):
     """A probit model for each rate. The design then analyses the average participant's table."""
@@ -133,7 +129,7 @@ class RateModel(GroupModel):
         return "the measure has no value at the group’s rates"
 
     def sampling_correlation(self, theta: FloatArray) -> FloatArray:
-        """That of cumulative multinomial proportions, and 0 between classes."""
+        """Between one person's errors in two parts, [condition, part, part]. 0 between classes."""
         log_odds = np.log(ndtr(theta[..., 0]) / ndtr(-theta[..., 0]))
         stimulus = np.arange(theta.shape[1]) // (self.counts.shape[2] - 1)
         correlation = np.exp(-np.abs(log_odds[:, None] - log_odds[..., None]) / 2)

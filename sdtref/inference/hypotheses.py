@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +11,7 @@ from scipy.special import chdtrc, fdtrc
 
 from sdtref.core import check
 from sdtref.core.arrays import Flags, Values
-from sdtref.core.guard import guarded, undefined, warn
+from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.core.result import Display, Result
 from sdtref.inference.bayes_factors import BayesFactor, bayes_factor
 from sdtref.inference.estimates import (
@@ -61,7 +60,7 @@ class HypothesisTest(Result):
     _opening: str
     """The words that lead up to the numbers in the results sentence."""
     _source: Estimate | None = None
-    _beside: Callable[[], HypothesisTest] | None = None
+    _beside: HypothesisTest | None = None
     """The same test by the method that the field expects, which the display shows too."""
     null: float = 0.0
     alternative: Alternative = "two-sided"
@@ -72,8 +71,8 @@ class HypothesisTest(Result):
     _level: float = 0.95
     """The confidence level, unless another is asked for."""
     _title: str = ""
+    """Of its display, in place of the usual one."""
     _note: str = ""
-    """Of its display, if the title is not the usual one."""
 
     @property
     def estimate(self) -> Values:
@@ -177,10 +176,9 @@ class HypothesisTest(Result):
             title = f"Test that {self.measure} is the same in all ({self.method})"
         shown = Display(self._title or title, self._rows(), note=self._note)
         if self._beside:
-            beside = self._beside()
-            pairs = zip(shown.rows, beside._rows(), strict=True)
+            pairs = zip(shown.rows, self._beside._rows(), strict=True)
             rows = [(*own, other) for own, (_, other) in pairs]
-            shown = shown._replace(rows=rows, header=("", self.method, beside.method))
+            shown = shown._replace(rows=rows, header=("", self.method, self._beside.method))
         return shown.to_digits(self._digits())
 
 
@@ -242,7 +240,8 @@ def with_conventional(
     test = tested(method)
     if method or not conventional:
         return test
-    return dataclasses.replace(test, _beside=functools.partial(tested, conventional))
+    with unreported():
+        return dataclasses.replace(test, _beside=tested(conventional))
 
 
 def single_test(

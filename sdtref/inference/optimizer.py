@@ -47,7 +47,6 @@ def maximize(
     rounding: float = 1e-13,
     accelerate: bool = False,
     max_iterations: int = 150,
-    final_gain_tolerance: float = -np.inf,
 ) -> Maximum:
     """Follow the steps of `evaluate(parameters, *data)`, dividing a failed one by `backtrack`.
 
@@ -56,8 +55,7 @@ def maximize(
     abandoned when a step beyond `diverging_step` gains next to nothing, as on the way to infinity.
     No parameter moves by more than `max_step` at once, or leaves `bounds`, which are columns. To
     converge at a bound, a problem must stop its step there. A step has not failed if the
-    log-likelihood falls by less than `rounding` of itself. Steps can zigzag about a maximum without
-    end, so after `max_iterations` a gain below `final_gain_tolerance` counts too.
+    log-likelihood falls by less than `rounding` of itself.
     """
 
     def bounded(parameters: FloatArray) -> FloatArray:
@@ -107,7 +105,6 @@ def maximize(
                 a.take(keep, -1) for a in (x, trial, value, score, step, fraction, *data)
             )
     result.parameters[:, active], result.log_likelihood[active] = x, value
-    result.converged[active] = (score * step).sum(0) < final_gain_tolerance
     return result
 
 

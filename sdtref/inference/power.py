@@ -22,7 +22,7 @@ def rejection_rule(alpha: float, alternative: Alternative) -> tuple[bool, bool, 
 def t_power(shift: Values, df: Values, alpha: float, alternative: Alternative) -> FloatArray:
     """When the true effect is `shift` standard errors."""
     above, below, _ = rejection_rule(alpha, alternative)
-    critical = stdtrit(df, alpha / (above + below))
+    critical = stdtrit(df, check.alpha(alpha) / (above + below))
 
     def lower_tail(shift: Values) -> FloatArray:
         area = nctdtr(df, shift, critical)

@@ -93,11 +93,15 @@ class ProfileEstimate(Estimate):
         centre = self.profile.to_measure(self.profile.estimate, np.arange(np.size(self.value)))
         return centre.reshape(np.shape(self.value))
 
+    @property
+    def resolution(self) -> float:
+        return self.profile.resolution / 10
+
     def limits(self, z: Values) -> tuple[Values, Values]:
         """The values at which the signed root of the likelihood ratio is z and −z."""
         z, element, shape = self._flattened(z)
         last_z, limits = self._last.get(z.size, (np.nan * z, np.empty((2, z.size))))
-        if (new := ~(np.abs(z - last_z) <= self.profile.resolution / 10)).any():
+        if (new := ~(np.abs(z - last_z) <= self.resolution)).any():
             found = self.profile.limit(np.concatenate([-z[new], z[new]]), np.tile(element[new], 2))
             limits = limits.copy()
             limits[:, new] = found.reshape(2, -1)

@@ -34,7 +34,7 @@ def as_text(label: object) -> str:
 
 def legend_text(*names: object) -> str | None:
     """Those that there are, as one entry."""
-    return as_text(", ".join(map(str, filter(None, names)))) or None
+    return as_text(", ".join(str(name) for name in names if name not in (None, ""))) or None
 
 
 def level_of(result: object, confidence_level: float | None) -> float:

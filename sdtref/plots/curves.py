@@ -216,8 +216,8 @@ def _series(
         return [("", RocShapes(np.empty((2, 0)), np.array([grid, hit_rates])))], Absent()
     if not isinstance(result, HasRocs):
         raise ValueError(
-            f"A {type(result).__name__} has no ROC to plot. Pass the result of yes_no(), auc() "
-            "or fit_ratings(), or for a model write d_prime=... Any result can go to "
+            f"This {type(result).__name__} has no ROC to plot. Pass the result of yes_no(), "
+            "auc() or fit_ratings(), or for a model write d_prime=... Any result can go to "
             "plot_estimates()."
         )
     return list(result._named_rocs(grid, where).items()), Absent()

@@ -11,7 +11,6 @@ from sdtref.groups.study import Study
 from sdtref.inference.rocs import RocShapes
 from sdtref.plots.people import Absent
 from sdtref.text import apa
-from sdtref.trials.cells import chosen_cells
 
 
 def mean_rocs(study: Study, where: Where) -> tuple[list[tuple[str, RocShapes]], Absent]:
@@ -27,7 +26,9 @@ def mean_rocs(study: Study, where: Where) -> tuple[list[tuple[str, RocShapes]], 
             "no right or no wrong answers",
         )
     is_used, has_both = counts.complete(where), table.any(-1).all(-1)
-    cells, rocs = chosen_cells(is_used & has_both), []
+    cells, rocs = np.flatnonzero(is_used & has_both), []
+    if not cells.size:
+        raise ValueError(f"At the levels that were asked for, each participant has {lacking}.")
     factors, roc = counts.grouping.conditions(), roc_of(table[cells])
     first, condition = counts.cells.combinations(factors, cells)
     for index, label in enumerate(counts.cells.labels(factors, first)):

@@ -11,7 +11,7 @@ from sdtref.core.guard import unreported, warn
 from sdtref.designs.design import RateDesign
 from sdtref.designs.psychometric.models import CATCH, Curve
 from sdtref.designs.ratings.analysis import MODELS, fit_tables
-from sdtref.designs.ratings.design import rival_designs
+from sdtref.designs.ratings.design import equal_variance_design
 from sdtref.groups.average_participant import AverageParticipant
 from sdtref.groups.participant_means import ModelMeans
 from sdtref.groups.study import Study
@@ -34,9 +34,10 @@ def group_rocs(
     if not isinstance(outcome.results, HasRoc) or not isinstance(outcome.design, RateDesign):
         raise ValueError("This design has no ROC. Use plot_study() for its means.")
     if names:
-        rivals = rival_designs(outcome.design, "Naming models in group_fit")
-        names = [check.choice(name, "group_fit", rivals) for name in names]
-        outcome = outcome.under(rivals["equal_variance"], None)
+        outcome = outcome.under(
+            equal_variance_design(outcome.design, "Naming models in group_fit"), None
+        )
+        names = [check.choice(name, "group_fit", MODELS) for name in names]
     elif outcome.measure.unbiased:
         raise ValueError(
             "An empirical area has no fitted curve. Leave out group_fit, or name a model, as in "

@@ -78,7 +78,7 @@ def plot_study(
     Parameters
     ----------
     study, measure
-        A study with participants, and by default its main measure. Or in rank of both, a
+        A study with participants, and by default its main measure. Or in place of both, a
         [`GroupTest`][sdtref.GroupTest], to draw exactly the means that it compared.
     within, between
         The factors to show, as in [`anova`][sdtref.Study.anova], whose means these then are. By

@@ -91,8 +91,9 @@ class Counts(NamedTuple):
             own = (column[counted] for column in (cells.pool_of_row, kind, tally.counts))
             covariates = Covariates.of(grouping.covariates, x[counted], *own)
         if grouping.item or grouping.covariates:
-            name = grouping.item
-            item = named_key(tally.column(name), counted).codes if name else 0 * kind + BLANK
+            item, otherwise = 0 * kind + BLANK, " If the trials have no items, leave out item=."
+            if grouping.item:
+                item = named_key(tally.column(grouping.item), counted, otherwise=otherwise).codes
             columns = cells.pool_of_row, item, stimuli.codes, responses.codes, tally.counts
             rows = TrialRows(*(column[counted] for column in columns))
         return cls(

@@ -100,14 +100,16 @@ def key_of(column: Column, rows: BoolArray, *, of_people: bool = False) -> Key:
     )
 
 
-def named_key(column: Column, rows: BoolArray, *, of_people: bool = False) -> Key:
+def named_key(
+    column: Column, rows: BoolArray, *, of_people: bool = False, otherwise: str = ""
+) -> Key:
     """The same for a column in which none of `rows` may be blank."""
     key = key_of(column, rows, of_people=of_people)
     advice = (
         ". Fill those cells, or take the rows out of the frame. If a word such as NA or None is "
         "meant as a name, rename it."
     )
-    column.refuse(rows & key.blank(), advice, "is blank in rows that hold data:")
+    column.refuse(rows & key.blank(), advice + otherwise, "is blank in rows that hold data:")
     return key
 
 

@@ -25,7 +25,7 @@ def test_the_published_figures_are_of_todays_code(section):
     """If this fails, measure the section again: see the foot of the page on error rates."""
     now, then = results_of(section), recorded()[section]
     assert now
-    assert list(now) == list(then)
+    assert list(now) == list(then), f"Run python -m tests.error_rates {section}"
     for name, result in now.items():
         assert numbers(result) == pytest.approx(then[name], rel=1e-3, abs=1e-5), name
 
@@ -35,7 +35,7 @@ def test_every_defaults_paragraph_names_entries_that_exist(section):
     for name, result in results_of(section).items():
         sentences = re.findall(r"sdtref’s entr(?:y|ies) (.*?”)\.", str(result.methods()))
         named = set(re.findall("“(.*?)”", " ".join(sentences)))
-        assert named, name
+        assert named, f"{name} names no entry: set _entries"
         assert named <= TITLES, name
 
 

@@ -160,3 +160,11 @@ def test_the_figures_line_has_the_tested_slope(name, n_points):
     assert len(points.get_xdata()) == n_points
     assert np.mean(points.get_ydata()) == pytest.approx(study.test().estimate, abs=0.1)
     pyplot.close("all")
+
+
+@pytest.mark.parametrize("name", ["compare", "anova", "pairwise"])
+def test_no_test_with_covariates_is_repeated_without_them_under_each_correction(name):
+    frame = trials().assign(x=lambda frame: frame["item"] % 5)
+    result = getattr(yes_no(frame, by="a", covariates="x"), name)(within="a")
+    with pytest.raises(ValueError, match="with covariates, nothing is corrected"):
+        result.by_correction()

@@ -106,7 +106,7 @@ def test_a_real_pilot_gives_its_means_and_is_named_in_the_paragraph():
     first, second = pilot.summary("d_prime").table["mean"]
     text = str(planned.methods())
     assert f"{first:.2f} for half 1 and {second:.2f} for half 2" in text
-    assert "46 participants gave the SD of true d′ across people, the SD of the true crit" in text
+    assert "A pilot study of 46 participants gave the SD of d′, the SD of c, the corr" in text
     assert "48 signal and 48 noise trials" in text
     assert planned.assumed["correlation"] == 0.5
 

@@ -153,3 +153,10 @@ def test_the_plot_marks_the_cutoff():
     assert point.get_xydata()[0] == pytest.approx([12 / 72, 26 / 41])
     assert len(ax.collections) == 2
     pyplot.close("all")
+
+
+def test_a_cutoff_in_scores_is_not_compared_with_one_in_categories():
+    of_scores = sdt.auc(signal=[0.2, 0.9, 1.4, 2.0], noise=[-1.0, 0.1, 0.3, 1.0]).cutoff()
+    of_ratings = sdt.auc_from_ratings(signal=[2, 5, 13], noise=[12, 6, 2]).cutoff()
+    with pytest.raises(ValueError, match="different kinds"):
+        sdt.compare_observers(of_scores, of_ratings, measure="cutoff")

@@ -127,3 +127,19 @@ def test_each_default_paragraph_names_entries_that_exist():
         named = re.findall("“(.*?)”", " ".join(sentences))
         assert named
         assert set(named) <= set(titles)
+
+
+@pytest.mark.parametrize(
+    ("analyze", "measure", "entry"),
+    [
+        (sdt.fit_ratings, "slope", "Comparing rating fits"),
+        (sdt.fit_meta_d, "m_ratio", "Comparing rating fits"),
+        (sdt.auc_from_ratings, "area", "Unpaired areas"),
+    ],
+)
+def test_a_difference_names_the_entry_that_covers_it(analyze, measure, entry):
+    one = analyze(signal=[5, 15, 30, 50], noise=[50, 30, 15, 5])
+    other = analyze(signal=[10, 20, 30, 40], noise=[45, 25, 20, 10])
+    text = str(sdt.compare_observers(one, other, paired=False, measure=measure).methods())
+    assert f"“{entry}”" in text
+    assert "Difference between two observers" not in text

@@ -76,6 +76,7 @@ class Area(Pairable, HasRoc):
     _details: ClassVar = ("se",)
     _conventional: ClassVar = "delong"
     _entries = ("The area",)
+    _difference_entry = "Unpaired areas"
     _padding: ClassVar = {"_counts": 0}
     _wald_wording: ClassVar = "normal approximations based on the standard error of @delong1988"
 

@@ -44,7 +44,6 @@ class AreaScoreEstimate(Estimate):
     spread: Values = 1.0
     method: str = "newcombe"
     wording: str = "the score intervals (method 5) of @newcombe2006"
-    difference_entry = "Unpaired areas"
 
     def scaled_to(self, se: Values, method: str) -> Estimate:
         """With the variance brought towards DeLong's, which follows ties and unequal spreads."""

@@ -59,6 +59,7 @@ class Cutoff(HasRoc):
 
     _main: ClassVar = ("cutoff", "sensitivity", "specificity")
     _entries = ("A chosen cut-off",)
+    _difference_entry = "Unpaired areas"
     _padding = dict.fromkeys(["_fa_rates", "_hit_rates", "_thresholds", "_floors", "_evidence"])
     _wald_wording: ClassVar = (
         "normal approximations with the width of sdtref’s own 95% interval for a chosen cut-off"
@@ -71,6 +72,8 @@ class Cutoff(HasRoc):
     n_noise: Integers
     _rule: CutoffRule
     _whole: Area
+    _kind: str
+    """Scores or ratings. Cut-offs of different kinds have no unit in common."""
     _fa_rates: FloatArray
     _hit_rates: FloatArray
     _thresholds: FloatArray
@@ -122,7 +125,7 @@ class Cutoff(HasRoc):
     def _procedure(self, unit: str = "") -> str:
         data = wording.data(self.n_signal, self.n_noise, unit)
         return apa.sentences(
-            f"On the empirical ROC of {data}, with {self._whole._kind} at or above the cut-off "
+            f"On the empirical ROC of {data}, with {self._kind} at or above the cut-off "
             f"called positive, the cut-off was {self._rule.wording}.",
             self._whole._exclusions(),
             *self._special_cases(unit),
@@ -153,7 +156,7 @@ class Cutoff(HasRoc):
 
     def _display(self) -> Display:
         title = f"Cut-off {self._rule.title}, from {wording.trials(self.n_signal, self.n_noise)}"
-        rule = f"{self._whole._kind.capitalize()} at or above the cut-off are positive."
+        rule = f"{self._kind.capitalize()} at or above the cut-off are positive."
         shown = self._shown(title, self._main, (), apa.sentences(rule, *self._special_cases("")))
         if self.shape:
             return shown
@@ -186,6 +189,7 @@ def cutoff_of(area: Area, rule: CutoffRule) -> Cutoff:
         n_noise=area.n_noise,
         _rule=rule,
         _whole=area,
+        _kind=area._kind,
         _fa_rates=roc.fa_rate,
         _hit_rates=roc.hit_rate,
         _thresholds=thresholds,

@@ -31,6 +31,7 @@ class ChoiceDesign(RateDesign):
 
     corrections = get_args(ScoreCorrection)
     shown = ("d_prime", "d_prime_low", "d_prime_high", "proportion_correct", "corrected")
+    sensitivity = "d_prime"
 
     def analyze(self, counts: IntArray) -> ForcedChoice:
         return forced_choice(

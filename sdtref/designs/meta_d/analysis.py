@@ -15,6 +15,7 @@ from sdtref.core.guard import guarded, undefined, unreported, warn
 from sdtref.core.result import Display
 from sdtref.designs.meta_d.fitting import fit_batch
 from sdtref.designs.ratings import fitting
+from sdtref.designs.ratings.results import COMPARING
 from sdtref.designs.roc.analysis import ONE_CLASS, ROC, type_2_roc_of
 from sdtref.designs.roc.counts import by_accuracy, confidence_counts
 from sdtref.designs.yes_no import wording as yes_no_wording
@@ -149,8 +150,10 @@ class MetaDFit(HasRoc):
         estimate = super()._estimate_of(measure, method)
         if (measure, method) == ("d_prime", "wald"):
             return dataclasses.replace(estimate, wording=Analysis._wald_wording)
-        entries = estimate.entries if measure == "d_prime" else ("Meta-d′", "The M-ratio")
-        return dataclasses.replace(estimate, entries=entries)
+        if measure == "d_prime":
+            return estimate
+        own = "Meta-d′", "The M-ratio"
+        return dataclasses.replace(estimate, entries=own, difference_entry=COMPARING)
 
     def _estimate(self, measure: Measure, method: str) -> Estimate:
         if method == "widened":

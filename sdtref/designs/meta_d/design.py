@@ -21,6 +21,7 @@ class MetaDDesign(OfRatings):
         return f"Rating analysis of trials (meta_d{answers})"
 
     shown = ("meta_d", "meta_d_low", "meta_d_high", "m_ratio", "d_prime", "unstable")
+    sensitivity = "d_prime"
 
     def analyze(self, counts: IntArray) -> Analysis:
         return fit_meta_d(

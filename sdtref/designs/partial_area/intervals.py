@@ -22,7 +22,7 @@ class PartialScoreEstimate(Estimate):
     method: str = "score"
     wording: str = "sdtref’s own score intervals for a partial area"
     entries: tuple[str, ...] = ("A partial area",)
-    difference_entry = "Two partial areas"
+    difference_entry: str = "Two partial areas"
 
     @property
     def _width(self) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sdtref.core.arrays import FloatArray
-from sdtref.designs.psychometric.models import BIAS, LAPSE, POSITION, STEEPNESS, Curve, Tables
+from sdtref.designs.psychometric.models import LAPSE, POSITION, STEEPNESS, Curve, Tables
 from sdtref.inference.optimizer import Evaluation
 
 _TINY = 1e-100
@@ -50,9 +50,6 @@ def derivatives(
     if not expected:
         pull = of_index * (residual * density)
         information -= np.einsum("ilt,jlt->ijt", pull * sigmoid.bend(index), of_index)
-        if curve.has_catch_trials:  # Its index is curved too, as the exponential of a line.
-            d_prime, n = index - theta[BIAS] + _TINY, sum(i < BIAS for i in free)
-            information[:n, :n] -= np.einsum("ilt,jlt->ijt", pull[:n] / d_prime, of_index[:n])
         mixed = pull.sum(1) * (shrink / rise)
     for row, parameter in lapses:
         if not expected:

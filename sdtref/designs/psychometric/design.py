@@ -32,7 +32,8 @@ class LevelsDesign(Design):
 
     @property
     def shown(self) -> tuple[str, ...]:
-        return ("threshold", "threshold_low", "threshold_high", self.result._main[1], "status")
+        width = "exponent" if self.curve.has_catch_trials else "spread"
+        return ("threshold", "threshold_low", "threshold_high", width, "status")
 
     sensitivity = None
 

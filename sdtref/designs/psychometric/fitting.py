@@ -176,7 +176,6 @@ def maximize_from(
         backtrack=4.0,
         rounding=1e-14,
         max_iterations=100,
-        final_gain_tolerance=1e-5,
     )
     return best_of(runs, table)
 
@@ -185,6 +184,10 @@ def _fitted(curve: Curve, tables: Tables, is_level: BoolArray) -> Solution:
     step, of_step = _best_step(curve, tables, is_level)
     candidates = _candidates(curve, tables, step)
     smooth = maximize_from(curve, tables, candidates, curve.free, 1e-11)
+    if (again := np.flatnonzero(~smooth.converged & (smooth.log_likelihood > of_step))).size:
+        finished = _accelerated(curve, tables.take(again), smooth.parameters[:, again])
+        for whole, part in zip(smooth, finished, strict=True):
+            whole[..., again] = part
     is_step = of_step >= smooth.log_likelihood - 1e-6
     best = np.maximum(of_step, smooth.log_likelihood)
     theta = np.where(is_step, step, smooth.parameters)
@@ -209,6 +212,16 @@ def _fitted(curve: Curve, tables: Tables, is_level: BoolArray) -> Solution:
     has_curve = status <= Status.SEPARATED
     theta, best = np.where(has_curve, theta, np.nan), np.where(has_curve, best, np.nan)
     return Solution(theta, best, of_step, status, needs & has_curve)
+
+
+def _accelerated(curve: Curve, tables: Tables, start: FloatArray) -> Maximum:
+    """Where the counts stray from the curve, plain steps can zigzag about the maximum."""
+    low, high = np.full((2, len(start), 1), np.inf) * [[[-1]], [[1]]]
+    low[curve.lapse_rates], high[curve.lapse_rates] = curve.lapses
+    evaluate = functools.partial(newton_step, curve, curve.free)
+    return maximize(
+        evaluate, start, tables, bounds=(low, high), gain_tolerance=1e-11, accelerate=True
+    )
 
 
 def _candidates(curve: Curve, tables: Tables, step: FloatArray) -> FloatArray:

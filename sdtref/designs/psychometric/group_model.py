@@ -136,6 +136,3 @@ class CurveModel(GroupModel):
         if theta[0, STEEPNESS] > _STEEPEST:
             return "the rate changes in a step between two levels, which fixes no slope"
         return "the average participant’s curve never reaches that performance"
-
-    def sampling_correlation(self, theta: FloatArray) -> FloatArray:
-        return np.ones((len(theta), 1, 1))

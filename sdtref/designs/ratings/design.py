@@ -1,7 +1,5 @@
 """The rating models as designs of a study."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from sdtref.core.arrays import FloatArray, IntArray
@@ -54,8 +52,8 @@ class RatingDesign(OfRatings):
         )
 
 
-def rival_designs(design: Design, asked: str = "compare_models()") -> Mapping[str, Design]:
-    """The models of the same counts whose likelihoods can be compared."""
+def equal_variance_design(design: Design, asked: str) -> Design:
+    """That of the same ratings, for a call that sets the rating models against each other."""
     if not isinstance(design, OfRatings):
         raise ValueError(f"{asked} is for a study from analyze_ratings().")
-    return {name: RatingDesign(model=name) for name in MODELS}
+    return RatingDesign(model="equal_variance")

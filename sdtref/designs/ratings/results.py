@@ -48,6 +48,7 @@ class Specification(NamedTuple):
         return self.name
 
 
+COMPARING = "Comparing rating fits"
 D_A = Measure("d_a", "*d*_{a}")
 A_Z = Measure("a_z", "*A*_{z}", 0.5, 0, 1, digits=3, scale=PROBIT)
 MEAN = Measure("mean", "μ")
@@ -89,6 +90,7 @@ class ModelFit(HasRoc):
         "bic",
         "converged",
     )
+    _difference_entry = COMPARING
     _wald_wording: ClassVar = "normal approximations based on the expected Fisher information"
 
     _specification: Specification

@@ -25,6 +25,7 @@ class YesNoDesign(RateDesign):
     corrections = CORRECTIONS
 
     shown = ("d_prime", "d_prime_low", "d_prime_high", "criterion", "corrected")
+    sensitivity = "d_prime"
 
     @property
     def title(self) -> str:

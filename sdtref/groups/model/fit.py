@@ -8,7 +8,7 @@ from sdtref.core.arrays import BoolArray, FloatArray, IntArray, Values
 from sdtref.groups.model.newton import VARIANCES, Maxima, Problems
 from sdtref.groups.model.predictors import Predictors
 from sdtref.groups.model.quadrature import integrate
-from sdtref.inference.group_model import GroupModel
+from sdtref.inference.group_model import GroupModel, RateModel
 
 REFIT = 0.1
 """Whoever moves the estimates by more than this, in squared standard errors for each parameter,
@@ -143,6 +143,8 @@ class Fit:
         variances = np.where(variances > 2 * VARIANCES[0], variances, 0)
         noise = np.sqrt(np.maximum(weight * (1 - weight * variances[model.condition]), 0))
         own = (slopes**2 * variances).sum((1, 2))
+        if not isinstance(model, RateModel):  # A curve is one part.
+            return np.asarray(np.sqrt(own))
         # Parts are fitted apart, so they covary as people's scores do, less their shared noise.
         correlation = model.sampling_correlation(self.means())
         for condition in range(len(own) if self._shape[1] > 1 else 0):

@@ -4,7 +4,7 @@ import numpy as np
 
 from sdtref.designs.design import Design
 from sdtref.planning.studies.repeats import Repeats
-from sdtref.simulation.studies.description import MEANINGS, Description
+from sdtref.simulation.studies.description import Description
 from sdtref.simulation.studies.plan import STIMULUS, Plan
 from sdtref.text import apa, markup
 from sdtref.text.entries import see_entry
@@ -118,9 +118,17 @@ def _source(description: Description) -> str:
     plan, pilot, borrowed = description
     if not pilot or not borrowed:
         return ""
-
-    used = [name for name in MEANINGS if not np.isnan(getattr(plan.spreads, name))]
-    parts = [MEANINGS[name] for name in used if name in borrowed]
+    spreads = {
+        "sd_between": "the *SD* of *d*′",
+        "correlation": "the correlation of *d*′",
+        "criterion_sd": "the *SD* of *c*",
+        "criterion_correlation": "the correlation of *c*",
+        "item_sd": "the items’ *SD*",
+        "item_correlation": "the items’ correlation between conditions",
+        "item_class_correlation": "the items’ correlation between classes",
+    }
+    used = [name for name in spreads if not np.isnan(getattr(plan.spreads, name))]
+    parts = [spreads[name] for name in used if name in borrowed]
     if len(parts) == len(used) > 1:
         parts = ["the standard deviations"]
         parts += ["the correlations"] if any("corr" in n for n in used) else []

@@ -16,7 +16,6 @@ from sdtref.groups.selection import select
 from sdtref.simulation.studies.link import Link
 from sdtref.simulation.studies.pilot import Pilot, read_pilot
 from sdtref.simulation.studies.plan import STIMULUS, Plan, Spreads, Way
-from sdtref.text import markup
 from sdtref.trials.labels import as_list, listed, written
 
 CellMeans: TypeAlias = float | Mapping[Any, float] | Literal["pilot"]
@@ -27,14 +26,14 @@ MOST_CONDITIONS = 64
 MOST_TRIALS_EACH = 10_000
 _COLUMNS = ("participant", "trial", "item", STIMULUS, "response", "correct")
 _FLATTERING = {"sd_between": 0, "correlation": 1, "criterion_sd": 0, "criterion_correlation": 1}
-MEANINGS = {
-    "sd_between": "the *SD* of true *d*′ across people",
-    "correlation": "the correlation of true *d*′ between conditions",
-    "criterion_sd": "the *SD* of the true criterion across people",
-    "criterion_correlation": "the correlation of the true criterion between conditions",
-    "item_sd": "the *SD* of the items’ effects",
-    "item_correlation": "the correlation of an item’s effects between conditions",
-    "item_class_correlation": "the correlation of an item’s effects as signal and as noise",
+_MEANINGS = {
+    "sd_between": "the SD of true d′ across people",
+    "correlation": "the correlation of a person's true d′ in two conditions",
+    "criterion_sd": "the SD of the true criterion across people",
+    "criterion_correlation": "the correlation of a person's true criterion in two conditions",
+    "item_sd": "the SD of the items' effects",
+    "item_correlation": "the correlation of an item's effects in two conditions",
+    "item_class_correlation": "the correlation of an item's effects as signal and as noise",
 }
 
 
@@ -234,7 +233,7 @@ def _spreads(
             values[name] = 0.0
         else:
             reason = " The pilot's design does not show it." if pilot else ""
-            raise ValueError(f"Give {name}, {markup.render(MEANINGS[name])}.{reason}")
+            raise ValueError(f"Give {name}, {_MEANINGS[name]}.{reason}")
     if edge := [name for name in borrowed if values[name] == _FLATTERING.get(name)]:
         warn(
             f"The pilot puts {' and '.join(f'{name} at {values[name]:g}' for name in edge)}, the "
