@@ -4,15 +4,19 @@ import inspect
 import pydoc
 import re
 
+import numpy as np
 import pytest
 from sitekit import DOCS
 
 import sdtref as sdt
 from tests.batches import BATCHES
-from tests.workloads import FUNCTIONS
+from tests.groups.simulated import trials, yes_no
+from tests.workloads import call
 
 PAGES = "\n".join(page.read_text("utf-8") for page in DOCS.rglob("*.md"))
 ONE = BATCHES["yes_no"][0]
+STUDY = yes_no(trials(), by="a")
+TEST = STUDY.compare(within="a")
 RESULTS = {
     **BATCHES,
     "interval": ONE.confidence_interval(),
@@ -20,6 +24,16 @@ RESULTS = {
     "equivalence_test": ONE.equivalence_test(1),
     "methods": ONE.methods(),
     "roc": BATCHES["auc"].roc,
+    "study": STUDY,
+    "group_test": TEST,
+    "bayes_factor": TEST.bayes_factor(prior_sd=0.3),
+    "by_correction": TEST.by_correction(),
+    "anova": STUDY.anova(within="a"),
+    "hierarchical": STUDY.hierarchical(),
+    **{
+        name: call(name, 4, np.random.default_rng(1))()
+        for name in ("analyze_readers", "analyze_lineups")
+    },
 }
 
 
@@ -27,7 +41,10 @@ def documented(kind):
     """The attributes in a class's entry, and the members that its page lists."""
     section = (inspect.getdoc(kind) or "").partition("Attributes\n----------\n")[2]
     listed = re.findall(r"^\w.*", section.partition("\n\n")[0], re.MULTILINE)
-    listed += re.findall(rf"::: sdtref\.{kind.__name__}\n +options:\n +members: \[(.*)", PAGES)
+    listed += re.findall(
+        rf"::: sdtref\.{kind.__name__}\n +options:\n(?: +inherited.*\n)? +members:\s*\[([^]]*)",
+        PAGES,
+    )
     return set(re.findall(r"\w+", " ".join(listed)))
 
 
@@ -43,9 +60,12 @@ def test_help_has_no_citation_keys_or_site_links(name):
     assert not re.findall(r"@[a-z]+\d{4}|\]\[sdtref", inspect.getdoc(getattr(sdt, name)))
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if not name.startswith("analyze_")])
-def test_a_signature_does_not_spell_out_the_array_types(name):
-    assert "numpy." not in str(inspect.signature(FUNCTIONS[name]))
+@pytest.mark.parametrize("name", [name for name in sdt.__all__ if name != "__version__"])
+def test_a_signature_does_not_spell_out_modules(name):
+    public = getattr(sdt, name)
+    methods = [f for n, f in inspect.getmembers(public, inspect.isfunction) if n[0] != "_"]
+    for function in methods if inspect.isclass(public) else [public]:
+        assert not re.search(r"numpy\.|sdtref\.", str(inspect.signature(function)))
 
 
 def test_help_gives_sources_in_full():

@@ -1,4 +1,4 @@
 """The version and its year, written once."""
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 RELEASE_YEAR = "2027"

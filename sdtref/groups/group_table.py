@@ -1,5 +1,7 @@
 """Results whose answer is a data frame."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from sdtref.core.result import Display, Result

@@ -1,5 +1,7 @@
 """A test of one contrast on the condition means."""
 
+from __future__ import annotations
+
 import dataclasses
 from typing import Any
 
@@ -86,7 +88,7 @@ class GroupTest(HypothesisTest):
 
     @property
     @unreported()
-    def classical(self) -> "GroupTest | None":
+    def classical(self) -> GroupTest | None:
         words = self._words.classical()
         if not words or _is_at_boundary(words.means, self._contrast, self.null):
             return None

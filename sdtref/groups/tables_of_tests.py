@@ -1,5 +1,7 @@
 """Several tests at once: the effects of a factorial design, and every pair of conditions."""
 
+from __future__ import annotations
+
 import functools
 import itertools
 from collections.abc import Callable, Sequence
@@ -29,7 +31,7 @@ class GroupTests(GroupTable):
 
     _words: Wording
     _columns: dict[str, list[Any]]
-    _repeat: Callable[[Wording], "GroupTests"]
+    _repeat: Callable[[Wording], GroupTests]
 
     @guarded
     def by_correction(self, alpha: float = 0.05) -> CorrectionCheck:
