@@ -4,6 +4,7 @@ import inspect
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,3 +72,10 @@ def test_importing_loads_nothing_heavy():
     code = "import sys, sdtref; sdtref.d_prime, sdtref.yes_no; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy.stats", "scipy.optimize", "narwhals", "matplotlib", "pandas"} & {*loaded}
+
+
+def test_no_test_module_imports_another():
+    modules = list(Path(__file__).parent.rglob("*.py"))
+    imports = re.compile(r"(?m)^\s*(?:from|import) tests\b.*\btest_")
+    assert len(modules) > 100
+    assert [path.name for path in modules if imports.search(path.read_text("utf-8"))] == []

@@ -1,63 +1,21 @@
 """docs/methods/areas.md, written from the entry alone and compared with the library."""
 
 from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, stats
+from scipy import stats
 from scipy.special import ndtri, xlogy
 
 import sdtref as sdt
-from tests.entries.one_observer import clopper_pearson, critical, statistic
+from tests.entries.areas import area, components, covariance, scored
+from tests.entries.intervals import Z, difference, least_sum, limits
+from tests.entries.one_observer import clopper_pearson, statistic
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 
 close = partial(assert_allclose, atol=1e-7)
-Z = critical(0.95)
-
-
-def limits(result, *level, **options):
-    interval = result.confidence_interval(*level, **options)
-    return interval.low, interval.high
-
-
-def components(signal, noise):
-    wins = (np.sign(np.subtract.outer(signal, noise)) + 1) / 2
-    return wins.mean(1), wins.mean(0)
-
-
-def covariance(of_signal, of_noise):
-    return sum(np.cov(v) / np.shape(v)[-1] for v in (of_signal, of_noise))
-
-
-def scored(parts, base, weight):
-    """The interval and statistic whose variance is s × base(θ)."""
-    a, r = round(parts[0].mean(), 14), 0
-    if 0 < a < 1 and min(map(len, parts)) > 1:
-        r = covariance(*parts) / base(a)
-    s = r + weight(a * (1 - a)) * max(1 - r, 0)
-
-    def score(theta):
-        return (a - theta) / np.sqrt(s * base(theta))
-
-    def interval(q):
-        def limit(end, value):
-            return optimize.brentq(lambda t: score(t) - value, end, np.clip(a, 1e-15, 1 - 1e-15))
-
-        return np.array([limit(1e-15, q) if a else 0, a, limit(1 - 1e-15, -q) if a < 1 else 1])
-
-    return SimpleNamespace(a=a, parts=parts, score=score, interval=interval)
-
-
-def area(signal, noise):
-    m, n = len(signal), len(noise)
-
-    def newcombe(t):
-        return t * (1 - t) / (m * n) * (1 + ((m + n) / 2 - 1) * ((1 - t) / (2 - t) + t / (1 + t)))
-
-    return scored(components(signal, noise), newcombe, lambda v: 2 / (2 + min(m, n) * v))
 
 
 def partial_area(signal, noise, a, b):
@@ -75,22 +33,6 @@ def partial_area(signal, noise, a, b):
     v = 1 / m + 1 / (b * n)
     parts = x[j[:m]], y[j[m:]]
     return scored(parts, lambda p: v * p * (1 - p), lambda w: 1 / (1 + min(m, b * n) * w))
-
-
-def difference(first, second, q, rho=0):
-    def g(x, y):
-        return np.sqrt(x * x + y * y - 2 * rho * x * y)
-
-    (l1, a1, u1), (l2, a2, u2) = first(q), second(q)
-    return a1 - a2 + np.array([-g(a1 - l1, u2 - a2), 0, g(u1 - a1, a2 - l2)])
-
-
-def least_sum(statistics, centres):
-    def total(theta):
-        return sum(score(theta) ** 2 for score in statistics)
-
-    bounds = min(centres), max(centres)
-    return optimize.minimize_scalar(total, bounds=bounds, options={"xatol": 1e-8}).fun
 
 
 def draw(seed, m, n, means, digits=1):

@@ -12,7 +12,8 @@ from scipy.special import ndtr, ndtri
 
 import sdtref as sdt
 from tests.entries import group_method, one_observer as entry
-from tests.entries.test_areas import Z, area, difference, limits
+from tests.entries.areas import area
+from tests.entries.intervals import Z, difference, limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 

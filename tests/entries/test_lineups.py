@@ -12,7 +12,7 @@ import pytest
 from scipy import linalg, stats
 
 import sdtref as sdt
-from tests.entries.test_areas import limits
+from tests.entries.intervals import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 

@@ -8,7 +8,7 @@ from scipy import optimize, stats
 
 import sdtref as sdt
 from tests.entries.group_method import gradient
-from tests.entries.test_areas import Z, limits
+from tests.entries.intervals import Z, limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 

@@ -8,13 +8,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import stats
 from scipy.special import ndtr, ndtri, xlogy
 
 import sdtref as sdt
 from tests.entries.group_method import gradient
+from tests.entries.intervals import Z, difference, least, least_sum, limits
 from tests.entries.one_observer import d_prime
-from tests.entries.test_areas import Z, difference, least_sum, limits
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sdtref.EstimateWarning",
@@ -30,13 +30,6 @@ TABLES = [
     ((30, 20, 10, 8), (3, 15, 30, 20)),
 ]
 MODELS = "equal_variance", "unequal_variance", "dual_process"
-
-
-def least(function, start, bounds=None):
-    options = {"ftol": 1e-13, "maxiter": 300}
-    return optimize.minimize(
-        function, start, method="SLSQP", jac="3-point", bounds=bounds, options=options
-    )
 
 
 def cells(v):

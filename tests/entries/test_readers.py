@@ -10,7 +10,8 @@ from scipy import linalg, stats
 from scipy.special import expit, logit
 
 import sdtref as sdt
-from tests.entries.test_areas import Z, components, limits
+from tests.entries.areas import components
+from tests.entries.intervals import Z, limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 

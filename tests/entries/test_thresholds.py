@@ -13,8 +13,7 @@ from scipy.special import betaln, expit, logit, ndtr, ndtri, softmax, xlogy
 
 import sdtref as sdt
 from tests.entries.group_method import gradient
-from tests.entries.test_areas import Z, difference, limits
-from tests.entries.test_rating_fits import least
+from tests.entries.intervals import Z, difference, least, limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::sdtref.EstimateWarning")
 
