@@ -1,7 +1,7 @@
 """What a design declares, so that one `Study` can serve them all."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from sdtref.core.arrays import FloatArray, IntArray
 from sdtref.core.result import Frozen
@@ -44,8 +44,12 @@ class Design(Frozen, ABC):
         return {"n_signal": counts[:, 1].sum(1), "n_noise": counts[:, 0].sum(1)}
 
     @abstractmethod
-    def group_model(self, counts: IntArray, cells: IntArray, stratum: IntArray) -> GroupModel:
-        """The model of the `counts` of some `cells`, for the hierarchical method."""
+    def of_cells(self, cells: IntArray) -> Self:
+        """The design of some of the study's cells, which may repeat, in that order."""
+
+    @abstractmethod
+    def group_model(self, counts: IntArray, stratum: IntArray) -> GroupModel:
+        """The model of the counts, for the hierarchical method."""
 
     def group_scale(self, measure: Measure) -> Scale:
         """The scale on which a measure's means are averaged and tested."""
@@ -63,5 +67,8 @@ class RateDesign(Design):
     def uncorrected(self, counts: FloatArray, measure: str) -> FloatArray:
         """A measure of each table, with no correction. The counts need not be whole."""
 
-    def group_model(self, counts: IntArray, cells: IntArray, stratum: IntArray) -> GroupModel:
+    def of_cells(self, cells: IntArray) -> Self:
+        return self
+
+    def group_model(self, counts: IntArray, stratum: IntArray) -> GroupModel:
         return RateModel(counts, stratum, self.uncorrected)

@@ -44,7 +44,7 @@ def swapped_keys(outcome: Outcome, cells: IntArray) -> str:
     """A line on those who are reliably below chance in some cell, if anyone is."""
     counts, name = outcome.counts, outcome.design.sensitivity
     if isinstance(outcome.design, LevelsDesign):
-        backwards = cells[outcome.design.runs_backwards(counts.table[cells], cells)]
+        backwards = cells[outcome.design.of_cells(cells).runs_backwards(counts.table[cells])]
         return _naming("Reliably opposite to the curve", counts, backwards, cells)
     if name is None:
         return ""

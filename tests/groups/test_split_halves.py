@@ -79,6 +79,23 @@ def test_no_estimate_comes_with_its_cause(hits, false_alarms, n, options, cause)
         assert np.isnan(row_of(study.reliability())).all()
 
 
+def test_each_half_is_fitted_at_its_own_persons_levels():
+    rng = np.random.default_rng(3)
+    person, day, step, _ = np.indices((5, 2, 5, 30)).reshape(4, -1)
+    yes = rng.random(len(step)) < stats.norm.cdf(step - 2 + 0.3 * person * day - 0.5)
+    frame = pd.DataFrame({"person": person, "day": day, "yes": yes})
+    coding = {"response": "yes", "yes": True, "guess": "lapse", "participant": "person"}
+    same, apart = (
+        sdt.analyze_levels(frame.assign(x=step + gap * person), level="x", **coding, by="day")
+        for gap in (0, 100)
+    )
+    assert row_of(apart.reliability(where={"day": 0}))[0] > 0.9999
+    # A person's shift cancels in their difference.
+    assert row_of(apart.reliability(within="day")) == pytest.approx(
+        row_of(same.reliability(within="day")), abs=1e-4
+    )
+
+
 TRUE = np.random.default_rng(1).normal(0, 1, 12)
 RUNS = frame_of(
     *staircase(

@@ -1,6 +1,7 @@
 """Trials at several stimulus levels as the design of a study."""
 
-from typing import Any
+import dataclasses
+from typing import Any, Self
 
 import numpy as np
 
@@ -49,14 +50,16 @@ class LevelsDesign(Design):
     def _is_level(self) -> BoolArray:
         return self.curve.axis(self.level) > CATCH
 
-    def runs_backwards(self, counts: IntArray, cells: IntArray) -> BoolArray:
-        """Whether each of some `cells`, with these `counts`, reliably goes against the curve."""
-        x = self.curve.axis(self.level[cells])
-        rise, variance = trend(x, counts[..., 1], counts.sum(-1))
+    def of_cells(self, cells: IntArray) -> Self:
+        return dataclasses.replace(self, level=self.level[cells], guess=self.guess[cells])
+
+    def runs_backwards(self, counts: IntArray) -> BoolArray:
+        """Whether each cell reliably goes against the curve."""
+        rise, variance = trend(self.curve.axis(self.level), counts[..., 1], counts.sum(-1))
         return np.asarray(rise < -RELIABLE_Z * np.sqrt(variance))
 
-    def group_model(self, counts: IntArray, cells: IntArray, stratum: IntArray) -> GroupModel:
-        return CurveModel(counts, stratum, self.curve, self.level[cells], self.guess[cells])
+    def group_model(self, counts: IntArray, stratum: IntArray) -> GroupModel:
+        return CurveModel(counts, stratum, self.curve, self.level, self.guess)
 
     def setting(self, counts: IntArray, unit: str) -> str:
         return (

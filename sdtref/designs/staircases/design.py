@@ -1,6 +1,7 @@
 """Staircases as the design of a study."""
 
-from typing import Any
+import dataclasses
+from typing import Any, Self
 
 from sdtref.core.arrays import IntArray
 from sdtref.designs.design import Design
@@ -27,7 +28,10 @@ class StaircaseDesign(Design):
     def count_columns(self, counts: IntArray) -> dict[str, Any]:
         return {"n_trials": counts.sum((1, 2))}
 
-    def group_model(self, counts: IntArray, cells: IntArray, stratum: IntArray) -> GroupModel:
+    def of_cells(self, cells: IntArray) -> Self:
+        return dataclasses.replace(self, results=self.results[cells])
+
+    def group_model(self, counts: IntArray, stratum: IntArray) -> GroupModel:
         raise ValueError("Reversals have no hierarchical model. Use analyze_levels() for one.")
 
     def setting(self, counts: IntArray, unit: str) -> str:

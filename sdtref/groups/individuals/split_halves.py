@@ -4,7 +4,6 @@ import numpy as np
 
 from sdtref.core.arrays import FloatArray, IntArray, Seed
 from sdtref.core.guard import unreported
-from sdtref.designs.design import RateDesign
 from sdtref.groups.outcomes import Outcome
 
 _SPLITS, _FEWEST_SPLITS, _MOST_HALVES = 100, 10, 200_000
@@ -36,20 +35,12 @@ def halves_of(outcome: Outcome, cells: IntArray, n_splits: int, rng: Seed) -> Fl
 @unreported()
 def _values(outcome: Outcome, cells: IntArray, tables: IntArray) -> FloatArray:
     """The measure of some cells whose counts are `tables` [half, split, cell, class, response]."""
-
-    def analyzed(table: IntArray) -> FloatArray:
-        return np.asarray(outcome.design.analyze(table)._usable(outcome.measure.name)[0])
-
-    if isinstance(outcome.design, RateDesign):
-        flat = tables.reshape(-1, *tables.shape[3:])
-        blocks = np.array_split(flat, flat.size // _COUNTS_AT_ONCE + 1)
-        return np.concatenate([analyzed(block) for block in blocks]).reshape(tables.shape[:3])
-    # Any other design knows each cell by its place in the study.
-    values, whole = np.empty(tables.shape[:3]), np.zeros_like(outcome.counts.table)
-    for index in np.ndindex(tables.shape[:2]):
-        whole[cells] = tables[index]
-        values[index] = analyzed(whole)[cells]
-    return values
+    flat = tables.reshape(-1, *tables.shape[3:])
+    cells, values = np.resize(cells, len(flat)), np.empty(len(flat))
+    for block in np.array_split(np.arange(len(flat)), flat.size // _COUNTS_AT_ONCE + 1):
+        results = outcome.design.of_cells(cells[block]).analyze(flat[block])
+        values[block] = results._usable(outcome.measure.name)[0]
+    return values.reshape(tables.shape[:3])
 
 
 def _half_of(table: IntArray, generator: "np.random.Generator") -> IntArray:

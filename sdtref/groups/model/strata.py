@@ -35,7 +35,7 @@ class Strata:
         self.outcome, self.cells, self.stratum = outcome, cells, stratum
         self.scale: Scale = outcome.design.group_scale(outcome.measure)
         with unreported():
-            self.model = outcome.design.group_model(table, cells, stratum)
+            self.model = outcome.design.of_cells(cells).group_model(table, stratum)
             if (key := (cells.tobytes(), stratum.tobytes())) not in outcome.fits:
                 outcome.fits[key] = Fit(self.model, Predictors(self.model, outcome.counts, cells))
             self.fit: Fit = outcome.fits[key]
