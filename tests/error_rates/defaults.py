@@ -52,6 +52,11 @@ def _individuals():
     yield "Bayes factor", study.compare(within="a").bayes_factor(prior_sd=0.3)
 
 
+def _split_halves():
+    for name, analyze in DESIGNS.items():
+        yield name, analyze(_FRAME).reliability()
+
+
 def _pooled(function):
     yield "difference", call(function, 4, np.random.default_rng(1))().compare()
 
@@ -73,6 +78,7 @@ _OTHERS = {
     "lineups": lambda: _pooled("analyze_lineups"),
     "ratings": _two_areas,
     "readers": lambda: _pooled("analyze_readers"),
+    "split_halves": _split_halves,
 }
 
 
