@@ -13,6 +13,7 @@ from sdtref.core.guard import unreported
 from sdtref.groups import contrasts
 from sdtref.groups.individuals.correlation import estimate_of
 from sdtref.groups.individuals.reliability import across_sessions, between_halves
+from sdtref.groups.individuals.split_halves import number_of_splits
 from sdtref.groups.participant_means import means_of
 from sdtref.groups.selection import select
 from sdtref.groups.tables_of_tests import holm
@@ -273,9 +274,10 @@ def split_half_coverage(is_difference, measure="d_prime"):
             truth, hits = retest_correlation(rng, people, effect_sd, measure=measure), []
             outcome = blank(people.n, measure, conditions=1 + is_difference)
             cells = np.arange(outcome.counts.cells.size).reshape(people.n, -1)
+            n_splits = number_of_splits(cells.size)
             for _ in range(studies):
                 table = sessions_of(rng, people, people.n, 1, effect_sd)[:, 0]
-                ours = between_halves(filled(outcome, table), cells, 100, 0.95, rng)[1:3]
+                ours = between_halves(filled(outcome, table), cells, n_splits, 0.95, rng)[1:3]
                 hits.append(
                     [holds(*x, truth) for x in (ours, one_split_limits(apart, table, measure))]
                 )

@@ -6,6 +6,7 @@ import numpy as np
 
 from sdtref.core.guard import unreported
 from sdtref.groups.individuals.reliability import between_halves
+from sdtref.groups.individuals.split_halves import number_of_splits
 from tests.drawn_groups.studies import Drawn
 from tests.error_rates.of_individuals import holds, rate
 from tests.error_rates.row import Row
@@ -40,7 +41,7 @@ def figures(drawn, studies):
             table=rng.choice(sessions[0, has_value[0]], n, replace=False)
         )
         found = between_halves(
-            outcome._replace(counts=counts), np.arange(n)[:, None], 100, 0.95, rng
+            outcome._replace(counts=counts), np.arange(n)[:, None], number_of_splits(n), 0.95, rng
         )
         hits.append(holds(found.low, found.high, truth))
     return rate(hits), 1 - has_value.mean() ** n * np.isfinite(hits).mean()
@@ -55,7 +56,7 @@ def coverage_in(family):
         chosen = itertools.islice((own for own in designs if not own.truth.down), N_CONDITIONS)
         covered, missing = np.transpose([figures(drawn, studies) for drawn in chosen])
         # Where no study gave an estimate there is no coverage, and `no_estimate` is 1.
-        return {"coverage": covered[missing < 1], "no_estimate": missing}
+        return {"coverage": covered[~np.isnan(covered)], "no_estimate": missing}
 
     return run
 
